@@ -4,7 +4,7 @@
 #include "importers/request_log.hpp"
 #include "tests/fuzz/memory_file.hpp"
 
-// Seeds: tests/fixtures/logs.
+// Seeds: tests/fixtures/logs
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cotenant;
   try {

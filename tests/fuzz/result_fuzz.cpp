@@ -5,7 +5,7 @@
 #include "report/comparison.hpp"
 #include "report/stored_result.hpp"
 
-// Seeds: tests/fixtures/results/*.json
+// Seeds: tests/fixtures/results
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cotenant;
   try {

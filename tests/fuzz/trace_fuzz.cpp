@@ -2,7 +2,7 @@
 #include "importers/read_trace.hpp"
 #include "tests/fuzz/memory_file.hpp"
 
-// Seeds: tests/fixtures/traces.
+// Seeds: tests/fixtures/traces
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cotenant;
   using enum TraceSource::Split;

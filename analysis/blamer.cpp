@@ -24,9 +24,11 @@ void Blamer::add(const Stretch& stretch) {
       earlier.kernels_ready = stretch.ready;
     }
   }
-  pieces.push_back({.stretch = stretch,
-                    .kernels_ready = stretch.is_copy ? stretch.begin : stretch.ready,
-                    .segment = (*partitions_)[(*roster_)[stretch.replica].partition].end_index()});
+  pieces.push_back(
+      {.stretch = stretch,
+       .kernels_ready = stretch.is_copy ? stretch.begin : stretch.ready,
+       .latest_end = pieces.empty() ? stretch.end : std::max(stretch.end, pieces.back().latest_end),
+       .segment = (*partitions_)[(*roster_)[stretch.replica].partition].end_index()});
 }
 
 const BlamedRequest& Blamer::blame(const RequestRecord& request) {
@@ -164,9 +166,14 @@ const Stretch* Blamer::last_to_end(ReplicaIndex replica, Instant after, Instant 
   const Roster::Place& place = (*roster_)[replica];
   const Stretch* last = nullptr;
   for (const Instance& instance : std::span(instances_).subspan(place.first_instance, place.instances)) {
-    for (const Piece& piece : instance.pieces) {
+    // A long request keeps very many pieces, and may block in as many calls: look only at those near the
+    // span.
+    const auto begin_of = [](const Piece& piece) { return piece.stretch.begin; };
+    const std::span begun(instance.pieces.begin(),
+                          std::ranges::upper_bound(instance.pieces, until, {}, begin_of));
+    const auto near = std::ranges::upper_bound(begun, after, {}, &Piece::latest_end);
+    for (const Piece& piece : std::span(near, begun.end())) {
       const Stretch& stretch = piece.stretch;
-      if (stretch.begin > until) break;
       if (stretch.is_copy || stretch.preempted || stretch.end <= after || stretch.end > until) continue;
       if (last == nullptr || stretch.end > last->end) last = &stretch;
     }

@@ -30,6 +30,7 @@ class Blamer {
     Stretch stretch;
     // From when this, or a kernel of its instance that began later, was ready.
     Instant kernels_ready;
+    Instant latest_end;       // Of this and all before it.
     std::size_t segment = 0;  // The partition's first segment after those before `begin`.
   };
   struct Instance {

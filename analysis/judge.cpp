@@ -156,12 +156,6 @@ Judgement judge_starvation(const Check& check, const std::optional<StarvationRec
                   starved->unplaced_blocks));
 }
 
-const char* cause_word(BlockedCalls::Cause cause) {
-  constexpr std::array words{"own-kernels",  "full-queue",    "launch-blocking",
-                             "local-memory", "pageable-copy", "unknown"};
-  return words.at(static_cast<std::size_t>(cause));
-}
-
 // The summary groups calls by cause, and knows the longest of each group.
 Judgement judge_cause(const Check& check, const Hearing& hearing) {
   const CallRecord& call = hearing.evidence.subject.longest;
@@ -169,11 +163,11 @@ Judgement judge_cause(const Check& check, const Hearing& hearing) {
   std::set<BlockedCalls::Cause> causes;
   for (const BlockedCalls& group : hearing.summary.blocked_calls) {
     if (group.tenant != hearing.roster[call.replica].tenant || group.call != call.call) continue;
-    if (group.longest_at == call.begin) return judge_word(check, cause_word(group.cause));
+    if (group.longest_at == call.begin) return judge_word(check, to_string(group.cause));
     if (group.longest >= call.end - call.begin) causes.insert(group.cause);
   }
   if (causes.size() != 1) return {false, "such calls blocked for several causes"};
-  return judge_word(check, cause_word(*causes.begin()));
+  return judge_word(check, to_string(*causes.begin()));
 }
 
 Judgement judge_sighted(const Check& check, const Hearing& hearing) {

@@ -7,6 +7,7 @@
 #include "analysis/blame.hpp"
 #include "analysis/tenant_latency.hpp"
 #include "analysis/verdict.hpp"
+#include "scenario/blocking_cause.hpp"
 #include "timeline/origin.hpp"
 
 // The answers of one run: all that the terminal and the JSON document show.
@@ -70,7 +71,7 @@ struct ReplicaSummary {
 
 // Host calls of one tenant that blocked for long for the same reason.
 struct BlockedCalls {
-  enum class Cause { own_kernels, full_queue, launch_blocking, local_memory, pageable_copy, unknown };
+  using Cause = BlockingCause;
 
   int tenant = 0;
   HostCall call = HostCall::launch;

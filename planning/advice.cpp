@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/log.hpp"
+#include "planning/effort.hpp"
 #include "planning/what_if_run.hpp"
 
 namespace cotenant {
@@ -19,14 +20,9 @@ double requests_due_of(const TenantSummary& tenant) {
   return static_cast<double>(tenant.served.latency.count() + tenant.served.unfinished);
 }
 
-// Then the first part of a run is like the rest.
-bool is_steady(const Tenant& tenant) {
-  return !std::holds_alternative<Replay>(tenant.arrivals) && tenant.start == 0s && !tenant.max_requests;
-}
-
 // The part of the run that a trial repeats.
 double trial_share(const Scenario& scenario, const Summary& summary, const std::vector<int>& advised) {
-  if (!std::ranges::all_of(scenario.tenants, is_steady)) return 1;
+  if (!can_be_shortened(scenario)) return 1;
   double share = 0;
   for (const int index : advised) {
     const TenantSummary& tenant = summary.tenants[index];
@@ -149,8 +145,7 @@ std::vector<Advice> advice_for(const Scenario& scenario, const Summary& summary)
         "no advice: simulating changes to a run this long would take too long; try a shorter --duration");
     return {};
   }
-  Scenario trial = scenario;
-  trial.duration = scenario.warmup + scaled(scenario.duration - scenario.warmup, share);
+  Scenario trial = lengthened(scenario, share);
 
   // A change proves nothing if the trial meets the SLO without it.
   if (share < 1 || summary.origin.source == Source::measured) {

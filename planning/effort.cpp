@@ -62,6 +62,11 @@ bool is_steady(const Scenario& scenario) {
   });
 }
 
+bool can_be_shortened(const Scenario& scenario) {
+  return is_steady(scenario) &&
+         std::ranges::all_of(scenario.tenants, [](const Tenant& tenant) { return tenant.start == 0s; });
+}
+
 Scenario lengthened(Scenario scenario, double factor) {
   scenario.duration = scenario.warmup + scaled(scenario.duration - scenario.warmup, factor);
   return scenario;

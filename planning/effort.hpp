@@ -18,6 +18,8 @@ struct Effort {
 
 // Nothing in it depends on the time since the start, so a longer run says more about the same thing.
 bool is_steady(const Scenario& scenario);
+// Steady, and all start at once, so its first part is like the rest.
+bool can_be_shortened(const Scenario& scenario);
 
 // The scenario with `factor` times as long after its warm-up.
 Scenario lengthened(Scenario scenario, double factor);

@@ -48,16 +48,14 @@ Scenario next_scenario(const Sizing& sizing) {
   constexpr std::size_t crowded = 8;
   constexpr double requests_of_a_replica = 50;
   const Scenario& scenario = sizing.question.scenario;
-  if (!sizing.question.shortens_crowded_runs || sizing.curve.size() < crowded || !is_steady(scenario))
+  if (!sizing.question.shortens_crowded_runs || sizing.curve.size() < crowded || !can_be_shortened(scenario))
     return scenario;
   double seconds = 0;
   for (const TenantTrial& tenant : sizing.curve.back().trial.tenants) {
     seconds = std::max(seconds, requests_of_a_replica * tenant.replicas / tenant.throughput_per_second.value);
   }
   const double factor = seconds / to_seconds(scenario.duration - scenario.warmup);
-  const bool all_start_at_once =
-      std::ranges::all_of(scenario.tenants, [](const Tenant& tenant) { return tenant.start == 0s; });
-  return all_start_at_once && factor < 1 ? lengthened(scenario, factor) : scenario;
+  return factor < 1 ? lengthened(scenario, factor) : scenario;
 }
 
 void conclude(Sizing& sizing) {

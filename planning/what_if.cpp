@@ -1,6 +1,7 @@
 #include "planning/what_if.hpp"
 
 #include "planning/advice.hpp"
+#include "planning/demand.hpp"
 #include "planning/what_if_run.hpp"
 #include "scenario/read_profile.hpp"
 
@@ -22,26 +23,17 @@ ProfilePtr profile_for(const Scenario& scenario, const Origin& origin) {
   return nullptr;
 }
 
-void keep_first_replicas_part(Replay& log, int replicas) {
-  std::vector<Duration> offsets;
-  for (std::size_t row = 0; row < log.offsets->size(); row += replicas)
-    offsets.push_back((*log.offsets)[row]);
-  log.offsets = std::make_shared<const std::vector<Duration>>(std::move(offsets));
-}
-
 // `empty` is the scenario without its tenants.
 Scenario alone_on_the_card(Scenario empty, Tenant tenant, std::int64_t requests) {
-  if (auto* log = std::get_if<Replay>(&tenant.arrivals)) {
-    // No part of a log stands for the whole.
-    if (log->spread) keep_first_replicas_part(*log, tenant.replicas);
-  } else {
+  // No part of a log stands for the whole.
+  if (!std::holds_alternative<Replay>(tenant.arrivals)) {
     const std::int64_t each = (requests + tenant.replicas - 1) / tenant.replicas;
     tenant.max_requests = std::min(each, std::max(fewest_solo_requests, each / 20));
     empty.warmup = {};
   }
-  tenant.replicas = 1;
+
   if (empty.sharing != Sharing::kernel_exclusive) empty.sharing = Sharing::time_slicing;
-  empty.tenants.push_back(std::move(tenant));
+  empty.tenants.push_back(part_of(std::move(tenant), 1));
   return empty;
 }
 

@@ -35,17 +35,13 @@ std::int64_t count_findings(const std::vector<Behaviour>& behaviours, Finding fi
   return std::ranges::count(behaviours, finding, &Behaviour::finding);
 }
 
-const char* source_word(Source source) {
-  return source == Source::measured ? "measured" : "simulated";
-}
-
 Json behaviour_json(const Behaviour& behaviour) {
   constexpr std::array findings{"holds", "differs", "not-testable"};
   const std::optional<Origin>& origin = behaviour.origin;
   return {{"file", behaviour.file},
           {"name", behaviour.name},
           {"outcome", findings.at(static_cast<std::size_t>(behaviour.finding))},
-          {"reason", behaviour.reason.empty() ? Json() : Json(behaviour.reason)},
+          {"reason", text_or_null(behaviour.reason)},
           {"gpu", origin ? Json(origin->gpu) : Json()},
           {"checked_on_hardware",
            origin && origin->source == Source::simulated ? Json(origin->checked_on_hardware) : Json()},

@@ -5,11 +5,6 @@
 namespace cotenant {
 namespace {
 
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json side_json(const ComparedResult& result) {
   return {{"path", result.path},
           {"scenario", result.scenario},
@@ -32,13 +27,11 @@ Json with_figures(Json object, const std::vector<FigurePair>& figures) {
 }
 
 Json tenant_pair_json(const TenantPair& tenant) {
-  const auto status = [](const ComparedTenant& side) {
-    return side.status.empty() ? Json() : Json(side.status);
-  };
-  return with_figures({{"name", tenant.a.name},
-                       {"status", {{"a", status(tenant.a)}, {"b", status(tenant.b)}}},
-                       {"slo_met", {{"a", or_null(tenant.a.slo_met)}, {"b", or_null(tenant.b.slo_met)}}}},
-                      tenant.figures);
+  return with_figures(
+      {{"name", tenant.a.name},
+       {"status", {{"a", text_or_null(tenant.a.status)}, {"b", text_or_null(tenant.b.status)}}},
+       {"slo_met", {{"a", or_null(tenant.a.slo_met)}, {"b", or_null(tenant.b.slo_met)}}}},
+      tenant.figures);
 }
 
 }  // namespace

@@ -24,4 +24,8 @@ Json json_us(std::optional<Duration> duration) {
   return duration ? Json(to_microseconds(*duration)) : Json();
 }
 
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
 }  // namespace cotenant

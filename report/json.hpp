@@ -25,5 +25,12 @@ std::string json_string(std::string_view text);
 
 // Microseconds, or null.
 Json json_us(std::optional<Duration> duration);
+// Null for an empty text.
+Json text_or_null(const std::string& text);
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
 
 }  // namespace cotenant

@@ -13,7 +13,7 @@ Json types_json(const Plan& plan) {
     types.push_back({{"name", type.name},
                      {"gpu", profile_json(*type.profile)},
                      {"sharing", to_string(type.sharing)},
-                     {"price", type.price ? Json(*type.price) : Json()},
+                     {"price", or_null(type.price)},
                      {"per_node", type.per_node},
                      {"slowdown", type.slowdown.value_or(1)},
                      {"nodes", std::ranges::count(plan.nodes, index, &PlannedNode::type)},
@@ -28,7 +28,7 @@ Json planned_services_json(const Plan& plan) {
     const PlannedService& service = plan.services[index];
     services.push_back({{"name", plan.fleet.services[index].tenant.name},
                         {"replicas", service.replicas},
-                        {"rate_rps", service.rate_per_second ? Json(*service.rate_per_second) : Json()},
+                        {"rate_rps", or_null(service.rate_per_second)},
                         {"impossible", miss_json(service.impossible)}});
   }
   return services;

@@ -24,10 +24,6 @@ Json array_of(const Items& items, Convert convert) {
   return array;
 }
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 Json instant_us(Instant time) {
   return json_us(time - run_start);
 }
@@ -168,11 +164,9 @@ Json failures_json(const Summary& summary) {
 }
 
 Json blocked_json(const Summary& summary, const BlockedCalls& calls) {
-  constexpr std::array causes{"own-kernels",  "full-queue",    "launch-blocking",
-                              "local-memory", "pageable-copy", "unknown"};
   return {{"tenant", summary.tenants[calls.tenant].name},
           {"call", cuda_name(calls.call)},
-          {"cause", causes.at(static_cast<std::size_t>(calls.cause))},
+          {"cause", to_string(calls.cause)},
           {"kernel", text_or_null(calls.kernel)},
           {"queue_depth", calls.queue_depth},
           {"count", calls.count},
@@ -217,7 +211,7 @@ Json result_json(const Summary& summary) {
     return array_of(items, [&](const auto& item) { return convert(summary, item); });
   };
   Json document = new_document(result_kind);
-  document["source"] = measured ? "measured" : "simulated";
+  document["source"] = source_word(origin.source);
   document["checked_on_hardware"] = measured ? Json() : Json(origin.checked_on_hardware);
   document["headline"] = headline(summary);
   document["scenario"] = summary.scenario;

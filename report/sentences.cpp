@@ -62,6 +62,10 @@ std::string change_of(const Summary& summary, const Advice& advice) {
 
 }  // namespace
 
+const char* source_word(Source source) {
+  return source == Source::measured ? "measured" : "simulated";
+}
+
 std::string source_sentence(const Origin& origin) {
   if (origin.source == Source::measured) return fmt::format("Measured on {} ({})", origin.gpu, origin.device);
   return fmt::format("Simulated, not measured: {}{}{}", origin.gpu,

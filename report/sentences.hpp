@@ -8,6 +8,8 @@
 // unescaped.
 namespace cotenant {
 
+// "measured" or "simulated"
+const char* source_word(Source source);
 // "Measured on NVIDIA H100 (cuda:0)", "Simulated: NVIDIA L4, not checked on hardware"
 std::string source_sentence(const Origin& origin);
 

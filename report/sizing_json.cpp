@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "report/sentences.hpp"
 #include "report/sizing_report.hpp"
 #include "report/trial_json.hpp"
 
@@ -7,8 +8,7 @@ namespace cotenant {
 namespace {
 
 Json point_json(const SizingPoint& point, const Trial& trial) {
-  Json json{{"replicas", point.replicas},
-            {"rate_rps", point.rate_per_second ? Json(*point.rate_per_second) : Json()}};
+  Json json{{"replicas", point.replicas}, {"rate_rps", or_null(point.rate_per_second)}};
   json.update(trial_json(trial));
   return json;
 }
@@ -60,9 +60,9 @@ Json verification_json(const Sizing& sizing, const Verification& verification) {
   Json curve = Json::array();
   for (const VerifiedPoint& run : verification.points)
     curve.push_back(point_json(sizing.curve[run.point], run.trial));
-  return {{"source", origin.source == Source::measured ? "measured" : "simulated"},
+  return {{"source", source_word(origin.source)},
           {"outcome", outcomes.at(static_cast<std::size_t>(verification.outcome))},
-          {"max_replicas", verification.max_replicas ? Json(*verification.max_replicas) : Json()},
+          {"max_replicas", or_null(verification.max_replicas)},
           {"text", verification_sentence(sizing, verification)},
           {"device", origin.device},
           {"gpu", origin.gpu},

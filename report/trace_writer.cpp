@@ -187,8 +187,7 @@ void TraceWriter::commit(const Origin& origin) {
       fmt::format("\n"
                   R"(],"metadata":{{"origin":"{}","cut_at_us":{}}}}})"
                   "\n",
-                  origin.source == Source::measured ? "measured" : "simulated",
-                  cut_at_ ? fmt::format("{}", Microseconds(*cut_at_)) : "null"));
+                  source_word(origin.source), cut_at_ ? fmt::format("{}", Microseconds(*cut_at_)) : "null"));
   file_.commit();
 }
 

@@ -6,10 +6,6 @@
 namespace cotenant {
 namespace {
 
-Json word_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 // To three decimals. Null for the latency of a request that never ends.
 Json rounded_or_null(double value) {
   return std::isfinite(value) ? Json(std::round(value * 1000) / 1000) : Json();
@@ -42,7 +38,7 @@ Json tenant_trial_json(const TenantTrial& tenant) {
           {"requests", tenant.requests},
           {"unfinished", tenant.unfinished},
           {"throughput_rps", rounded_or_null(tenant.throughput_per_second.value)},
-          {"slo_met", tenant.slo_met ? Json(*tenant.slo_met) : Json()},
+          {"slo_met", or_null(tenant.slo_met)},
           {"latency_us", percentiles_json(tenant.latency)},
           {"bounds", bounds},
           {"load", tenant.load ? rounded_or_null(*tenant.load) : Json()},
@@ -62,12 +58,12 @@ Json profile_json(const GpuProfile& gpu) {
 Json model_error_json(const ModelError& error) {
   return {{"relative", error.relative},
           {"checked_on_hardware", error.unchecked.empty()},
-          {"unchecked_because", word_or_null(error.unchecked)}};
+          {"unchecked_because", text_or_null(error.unchecked)}};
 }
 
 Json miss_json(const std::optional<Miss>& miss) {
   if (!miss) return {};
-  return {{"limit", to_string(miss->limit)}, {"tenant", word_or_null(miss->tenant)}, {"text", miss->reason}};
+  return {{"limit", to_string(miss->limit)}, {"tenant", text_or_null(miss->tenant)}, {"text", miss->reason}};
 }
 
 Json trial_json(const Trial& trial) {
@@ -89,8 +85,8 @@ Json node_json(const Scenario& scenario, int gpus, int slots, const Trial& trial
     const bool limited = scenario.sharing == Sharing::mps && tenant.mps_thread_percent;
     tenants.push_back({{"name", tenant.name},
                        {"replicas", tenant.replicas},
-                       {"mig_profile", mig ? word_or_null(tenant.mig_profile) : Json()},
-                       {"mig_instance", mig ? word_or_null(tenant.mig_instance) : Json()},
+                       {"mig_profile", mig ? text_or_null(tenant.mig_profile) : Json()},
+                       {"mig_instance", mig ? text_or_null(tenant.mig_instance) : Json()},
                        {"mps_thread_percent", limited ? Json(*tenant.mps_thread_percent) : Json()}});
   }
   return {{"gpu", profile_json(*scenario.gpu)},

@@ -1,26 +1,21 @@
-#include <fmt/core.h>
 
 #include <memory>
 
+#include <fmt/format.h>
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/option_forms.hpp"
 #include "report/console.hpp"
+#include "report/deploy/quoting.hpp"
 #include "scenario/read_profile.hpp"
 
 namespace cotenant::cli {
 namespace {
 
-// In single quotes, which all three shells read alike.
-std::string in_shell_quotes(std::string_view text) {
-  std::string result = "'";
-  for (const char character : text) result += character == '\'' ? "'\\''" : std::string(1, character);
-  return result + "'";
-}
+// All three shells read its quotes alike.
+using deploy::shell_word;
 
 std::string join_words(const std::vector<std::string>& words, std::string_view joint) {
-  std::string result;
-  for (const std::string& word : words) result += (result.empty() ? "" : std::string(joint)) + word;
-  return result;
+  return fmt::format("{}", fmt::join(words, joint));
 }
 
 std::vector<std::string> words_for(const Option& option) {
@@ -46,14 +41,13 @@ std::string bash_case(const Command& command) {
     flags.insert(flags.end(), names.begin(), names.end());
     if (!is_flag(option)) {
       values += fmt::format("        {}) words={} ;;\n", join_words(names, " | "),
-                            in_shell_quotes(join_words(words_for(option), " ")));
+                            shell_word(join_words(words_for(option), " ")));
     }
   }
   return fmt::format(
       "    {})\n      case $previous in\n{}        *)\n          if [[ $current == -* ]]; then words={}\n"
       "          elif ((COMP_CWORD == 2)); then words={}; fi ;;\n      esac ;;\n",
-      command.name, values, in_shell_quotes(join_words(flags, " ")),
-      in_shell_quotes(join_words(first_words, " ")));
+      command.name, values, shell_word(join_words(flags, " ")), shell_word(join_words(first_words, " ")));
 }
 
 std::string bash(const std::vector<Command>& commands) {
@@ -73,7 +67,7 @@ _cotenant() {{
 }}
 complete -o default -F _cotenant cotenant
 )",
-                     cases, in_shell_quotes(join_words(names, " ")));
+                     cases, shell_word(join_words(names, " ")));
 }
 
 std::string zsh_escaped(std::string_view text) {
@@ -97,9 +91,9 @@ std::string zsh_case(const Command& command) {
     for (const std::string& name : spellings_of(option)) {
       const std::string value =
           is_flag(option) ? "" : fmt::format(":{}:{}", zsh_escaped(option.value), action);
-      specs += " \\\n      " + in_shell_quotes(is_positional(option)
-                                                   ? fmt::format("{}:{}:{}", repeats, help, action)
-                                                   : fmt::format("{}{}[{}]{}", repeats, name, help, value));
+      specs += " \\\n      " + shell_word(is_positional(option)
+                                              ? fmt::format("{}:{}:{}", repeats, help, action)
+                                              : fmt::format("{}{}[{}]{}", repeats, name, help, value));
     }
   }
   return fmt::format("    {}) _arguments '--help[Show the help]'{} ;;\n", command.name, specs);
@@ -109,7 +103,7 @@ std::string zsh(const std::vector<Command>& commands) {
   std::string summaries;
   std::string cases;
   for (const Command& command : commands) {
-    summaries += fmt::format("    {}\n", in_shell_quotes(command.name + ":" + command.summary));
+    summaries += fmt::format("    {}\n", shell_word(command.name + ":" + command.summary));
     cases += zsh_case(command);
   }
   return fmt::format(R"(#compdef cotenant
@@ -139,16 +133,16 @@ std::string fish_line(const Command& command, const Option& option) {
       line += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
     }
     if (!is_flag(option)) line += option.choices.empty() && !takes_number(option) ? " -r" : " -x";
-    line += " -d " + in_shell_quotes(option.help);
+    line += " -d " + shell_word(option.help);
   }
-  return line + (words.empty() ? "" : " -a " + in_shell_quotes(join_words(words, " "))) + "\n";
+  return line + (words.empty() ? "" : " -a " + shell_word(join_words(words, " "))) + "\n";
 }
 
 std::string fish(const std::vector<Command>& commands) {
   std::string script;
   for (const Command& command : commands) {
     script += fmt::format("complete -c cotenant -n __fish_use_subcommand -f -a {} -d {}\n", command.name,
-                          in_shell_quotes(command.summary));
+                          shell_word(command.summary));
     for (const Option& option : with_common_options(command)) script += fish_line(command, option);
   }
   return script;

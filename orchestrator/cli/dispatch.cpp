@@ -5,6 +5,7 @@
 #include "base/overloaded.hpp"
 #include "base/version.hpp"
 #include "orchestrator/cli/command.hpp"
+#include "orchestrator/cli/option_forms.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -43,8 +44,7 @@ ExitCode dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   for (const Command& command : commands) {
     CLI::App& parser = *program.add_subcommand(command.name, command.summary)->footer(examples_of(command));
     for (const Option& option : command.options) add_option(parser, option);
-    parser.add_flag("-q,--quiet", quiet, "Log only warnings and errors");
-    parser.add_flag("-v,--verbose", verbose, "Log each step");
+    for (const Option& option : common_options(&quiet, &verbose)) add_option(parser, option);
   }
 
   try {

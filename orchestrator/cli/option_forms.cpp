@@ -19,9 +19,9 @@ std::vector<std::string> spellings_of(const Option& option) {
   return spellings;
 }
 
-std::vector<Option> common_options() {
-  return {{.name = "-q,--quiet", .help = "Log only warnings and errors"},
-          {.name = "-v,--verbose", .help = "Log each step"}};
+std::vector<Option> common_options(bool* quiet, bool* verbose) {
+  return {{.name = "-q,--quiet", .help = "Log only warnings and errors", .target = quiet},
+          {.name = "-v,--verbose", .help = "Log each step", .target = verbose}};
 }
 
 std::vector<Option> with_common_options(const Command& command) {

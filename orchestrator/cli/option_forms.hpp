@@ -14,8 +14,8 @@ bool is_flag(const Option& option);
 // "-q,--quiet" has two.
 std::vector<std::string> spellings_of(const Option& option);
 
-// Those that every command takes. They are for describing: their targets are null.
-std::vector<Option> common_options();
+// Those that every command takes. Without targets they serve for describing.
+std::vector<Option> common_options(bool* quiet = nullptr, bool* verbose = nullptr);
 std::vector<Option> with_common_options(const Command& command);
 
 }  // namespace cotenant::cli

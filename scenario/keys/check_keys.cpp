@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "scenario/blocking_cause.hpp"
 #include "scenario/keys/range_keys.hpp"
 #include "scenario/yaml/scalars.hpp"
 #include "scenario/yaml/words.hpp"
@@ -99,8 +100,9 @@ std::vector<CheckRow> make_check_rows() {
       {"blocked", blocked, call, truth_check(), "whether any took 1 ms or more"},
       {"waits_for", waits_for, call, other,
        "the longest was made before that kernel ended, and returned only then"},
+      // The last cause, unknown, is none to expect.
       {"cause", cause, call,
-       word_check({"own-kernels", "full-queue", "launch-blocking", "local-memory", "pageable-copy"}),
+       word_check({blocking_cause_words.begin(), std::prev(blocking_cause_words.end())}),
        "why the longest blocked"},
       {"queued", queued, call, number,
        "the kernels that were launched and had not ended when the longest was made"},

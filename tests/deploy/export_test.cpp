@@ -310,9 +310,11 @@ TEST_F(Export, BadInputLosesNothing) {
   const std::string result = sizing();
   const std::string summary = contents_of(result + "/summary.json");
   EXPECT_THAT(refusal({"configmap"}), HasSubstr("--replicas"));
-  EXPECT_THAT(refusal({"configmap", folder.path("absent")}), HasSubstr("cannot be read"));
-  EXPECT_THAT(refusal({"configmap", folder.path("scenario.yaml")}), HasSubstr("not a result"));
+  EXPECT_THAT(refusal({"configmap", folder.path("absent")}), HasSubstr("cannot read it"));
+  EXPECT_THAT(refusal({"configmap", folder.path("scenario.yaml")}), HasSubstr("not valid JSON"));
   EXPECT_THAT(refusal({"configmap", folder.write("cut.json", summary.substr(0, 300))}),
+              HasSubstr("cut short"));
+  EXPECT_THAT(refusal({"configmap", folder.write("bare.json", R"({"version": 1, "kind": "plan"})")}),
               HasSubstr("not a result"));
   EXPECT_THAT(refusal({"configmap", result_of({"simulate", folder.path("scenario.yaml")})}),
               HasSubstr("`size` and `plan`"));

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include <fmt/compile.h>
 #include "base/time.hpp"
 
 namespace cotenant {
@@ -22,9 +23,15 @@ template <>
 struct fmt::formatter<cotenant::Microseconds> {
   static constexpr auto parse(format_parse_context& context) { return context.begin(); }
 
-  static auto format(cotenant::Microseconds value, format_context& context) {
+  template <typename Context>
+  static auto format(cotenant::Microseconds value, Context& context) {
     const auto size = std::abs(value.nanoseconds);
-    return fmt::format_to(context.out(), "{}{}.{:03}", value.nanoseconds < 0 ? "-" : "", size / 1000,
-                          size % 1000);
+    return fmt::format_to(context.out(), FMT_COMPILE("{}{}.{}{}{}"),
+                          std::string_view(value.nanoseconds < 0 ? "-" : ""), size / 1000, digit(size / 100),
+                          digit(size / 10), digit(size));
   }
+
+ private:
+  // Padding by a format specification costs more than the rest.
+  static char digit(std::int64_t number) { return static_cast<char>('0' + number % 10); }
 };

@@ -37,19 +37,19 @@ void RequestsCsv::add(const BlamedRequest& blamed) {
   ++requests_;
   if (room_.count <= 0) return;
   const auto& [request, blame] = blamed;
-  row_.clear();
+  fmt::memory_buffer row;
   const auto add_time = [&](auto time) {
-    fmt::format_to(std::back_inserter(row_), ",{}", Microseconds(time));
+    fmt::format_to(fmt::appender(row), FMT_COMPILE(",{}"), Microseconds(time));
   };
-  fmt::format_to(std::back_inserter(row_), "{},{},{}", row_heads_[request.replica], request.instance,
+  fmt::format_to(fmt::appender(row), FMT_COMPILE("{},{},{}"), row_heads_[request.replica], request.instance,
                  request.batch_size);
   for (const Instant time : {request.due, request.start, request.end}) add_time(time);
   for (const Duration part : {blamed.latency(), blame.own_gpu, blame.own_host, blame.queue, blame.switches})
     add_time(part);
   for (const Duration part : blame.tenants) add_time(part);
-  row_ += '\n';
-  file_.write(row_);
-  room_.count -= std::ssize(row_);
+  row.push_back('\n');
+  file_.write({row.data(), row.size()});
+  room_.count -= std::ssize(row);
   ++rows_;
 }
 

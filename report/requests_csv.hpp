@@ -30,7 +30,6 @@ class RequestsCsv {
   Bytes room_;
   std::int64_t rows_ = 0;
   std::int64_t requests_ = 0;
-  std::string row_;
 };
 
 }  // namespace cotenant

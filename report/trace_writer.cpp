@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fmt/compile.h>
 #include "analysis/blocked_calls.hpp"
 #include "base/readable.hpp"
 #include "base/version.hpp"
@@ -13,7 +14,8 @@
 namespace cotenant {
 namespace {
 
-constexpr std::array category_names{"request", "slice", "kernel", "copy", "call", "block"};
+constexpr std::array<std::string_view, 6> category_names{"request", "slice", "kernel",
+                                                         "copy",    "call",  "block"};
 
 // Perfetto takes process 0 for the kernel's idle task, and wants thread numbers that are unique in the whole
 // trace.
@@ -25,7 +27,11 @@ int process_id(ReplicaIndex replica) {
 
 TraceWriter::TraceWriter(const std::filesystem::path& file, const Scenario& scenario, const NameTable& names,
                          std::int64_t most_events)
-    : file_(file), scenario_(&scenario), names_(&names), most_events_(most_events) {
+    : file_(file),
+      scenario_(&scenario),
+      names_(&names),
+      most_events_(most_events),
+      open_slices_(replicas_of(scenario).size()) {
   file_.write(fmt::format(R"({} {}","version":{}}},"displayTimeUnit":"ns","traceEvents":[)", trace_mark,
                           program_version(), document_version));
   for (const Replica replica : replicas_of(scenario)) {
@@ -39,64 +45,10 @@ TraceWriter::TraceWriter(const std::filesystem::path& file, const Scenario& scen
   next_thread_ = process_id(static_cast<ReplicaIndex>(processes_.size()));
 }
 
-void TraceWriter::on(const RequestRecord& request) {
-  if (cut_at_) return;
-  // The next request may start as this one ends; rounding in a reader must not make them overlap.
-  const Instant end = std::max(request.start, request.end - 1ns);
-  write_span({request.replica, Category::request, request.instance, request.start, end}, R"("request")",
-             fmt::format(R"("due_us":{},"latency_us":{},"batch_size":{})", Microseconds(request.due),
-                         Microseconds(request.end - request.due), request.batch_size));
-}
-
-void TraceWriter::on(const ExecutionRecord& execution) {
-  if (cut_at_) return;
-  std::optional<ExecutionRecord>& open = processes_[execution.replica].open_slice;
-  if (open && execution.begin <= open->end + kernel_gap_bound && execution.end >= open->begin) {
-    if (execution.end >= open->end) open->preempted = execution.preempted;
-    open->ready = std::min(open->ready, execution.ready);
-    open->begin = std::min(open->begin, execution.begin);
-    open->end = std::max(open->end, execution.end);
-    return;
-  }
-  if (open) write_slice(*open);
-  open = execution;
-}
-
-void TraceWriter::on(const KernelRecord& kernel) {
-  if (cut_at_) return;
-  write_span({kernel.replica, Category::kernel, kernel.stream, kernel.begin, kernel.end}, quoted(kernel.name),
-             fmt::format(R"("blocks":{},"stream":{},"launched_us":{})", kernel.blocks, kernel.stream,
-                         Microseconds(kernel.launched)));
-}
-
-void TraceWriter::on(const BlockRecord& block) {
-  if (detail() < Detail::blocks) return;
-  write_span({block.replica, Category::block, block.sm, block.begin, block.end}, quoted(block.kernel),
-             fmt::format(R"("block":{},"sm":{})", block.block, block.sm));
-}
-
-void TraceWriter::on(const CopyRecord& copy) {
-  if (cut_at_) return;
-  constexpr std::array names{R"("copy to device")", R"("copy to host")", R"("copy on device")"};
-  write_span(
-      {copy.replica, Category::copy, 0, copy.begin, copy.end},
-      names.at(static_cast<std::size_t>(copy.direction)),
-      fmt::format(R"("bytes":{},"waited_us":{})", copy.size.count, Microseconds(copy.begin - copy.ready)));
-}
-
-void TraceWriter::on(const CallRecord& call) {
-  if (cut_at_ || !blocked_for_long(call)) return;
-  write_span({call.replica, Category::call, 0, call.begin, call.end}, json_string(cuda_name(call.call)),
-             fmt::format(R"("step":{},"queued_kernels":{})", call.step, call.queued));
-}
-
-void TraceWriter::write_slice(const ExecutionRecord& slice) {
-  write_span({slice.replica, Category::slice, 0, slice.begin, slice.end}, R"("on the GPU")",
-             fmt::format(R"("waited_us":{},"preempted":{})", Microseconds(slice.begin - slice.ready),
-                         slice.preempted));
-}
-
-void TraceWriter::write_span(const Span& span, std::string_view quoted_name, std::string_view arguments) {
+// Nearly all the time of --out is spent here, so the formats are compiled and nothing is allocated.
+template <typename Format, typename... Values>
+void TraceWriter::write_span(const Span& span, std::string_view quoted_name, const Format& format,
+                             const Values&... values) {
   if (events_++ == most_events_) {
     cut_at_ = span.end;
     return;
@@ -104,24 +56,74 @@ void TraceWriter::write_span(const Span& span, std::string_view quoted_name, std
   // Viewers drop events before time zero, where a difference between the clocks can put the first.
   const Instant begin = std::max(span.begin, run_start);
   const int thread = thread_for(span);
-  file_.write(fmt::format(
-      ",\n"
-      R"({{"ph":"X","cat":"{}","name":{},"pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}}}})",
+  fmt::memory_buffer event;
+  fmt::format_to(
+      fmt::appender(event),
+      FMT_COMPILE(",\n"
+                  R"({{"ph":"X","cat":"{}","name":{},"pid":{},"tid":{},"ts":{},"dur":{},"args":{{)"),
       category_names.at(static_cast<std::size_t>(span.category)), quoted_name, process_id(span.replica),
-      thread, Microseconds(begin), Microseconds(std::max(span.end, begin) - begin), arguments));
+      thread, Microseconds(begin), Microseconds(std::max(span.end, begin) - begin));
+  fmt::format_to(fmt::appender(event), format, values...);
+  event.append(std::string_view("}}"));
+  file_.write({event.data(), event.size()});
+}
+
+void TraceWriter::on(const RequestRecord& request) {
+  if (cut_at_) return;
+  // The next request may start as this one ends; rounding in a reader must not make them overlap.
+  const Instant end = std::max(request.start, request.end - 1ns);
+  write_span({request.replica, Category::request, request.instance, request.start, end}, R"("request")",
+             FMT_COMPILE(R"("due_us":{},"latency_us":{},"batch_size":{})"), Microseconds(request.due),
+             Microseconds(request.end - request.due), request.batch_size);
+}
+
+void TraceWriter::on(const ExecutionRecord& execution) {
+  if (cut_at_) return;
+  if (const auto slice = open_slices_.add(execution)) write_slice(*slice);
+}
+
+void TraceWriter::on(const KernelRecord& kernel) {
+  if (cut_at_) return;
+  write_span({kernel.replica, Category::kernel, kernel.stream, kernel.begin, kernel.end}, quoted(kernel.name),
+             FMT_COMPILE(R"("blocks":{},"stream":{},"launched_us":{})"), kernel.blocks, kernel.stream,
+             Microseconds(kernel.launched));
+}
+
+void TraceWriter::on(const BlockRecord& block) {
+  if (detail() < Detail::blocks) return;
+  write_span({block.replica, Category::block, block.sm, block.begin, block.end}, quoted(block.kernel),
+             FMT_COMPILE(R"("block":{},"sm":{})"), block.block, block.sm);
+}
+
+void TraceWriter::on(const CopyRecord& copy) {
+  if (cut_at_) return;
+  constexpr std::array names{R"("copy to device")", R"("copy to host")", R"("copy on device")"};
+  write_span({copy.replica, Category::copy, 0, copy.begin, copy.end},
+             names.at(static_cast<std::size_t>(copy.direction)), FMT_COMPILE(R"("bytes":{},"waited_us":{})"),
+             copy.size.count, Microseconds(copy.begin - copy.ready));
+}
+
+void TraceWriter::on(const CallRecord& call) {
+  if (cut_at_ || !blocked_for_long(call)) return;
+  write_span({call.replica, Category::call, 0, call.begin, call.end}, json_string(cuda_name(call.call)),
+             FMT_COMPILE(R"("step":{},"queued_kernels":{})"), call.step, call.queued);
+}
+
+void TraceWriter::write_slice(const ExecutionRecord& slice) {
+  write_span({slice.replica, Category::slice, 0, slice.begin, slice.end}, R"("on the GPU")",
+             FMT_COMPILE(R"("waited_us":{},"preempted":{})"), Microseconds(slice.begin - slice.ready),
+             slice.preempted);
 }
 
 int TraceWriter::thread_for(const Span& span) {
-  std::vector<Track>& tracks = processes_[span.replica].tracks;
+  std::vector<Track>& tracks = processes_[span.replica].tracks[{span.category, span.key}];
   for (Track& track : tracks) {
     // The requests of an instance follow each other, or coincide in a batch.
-    const bool fits = span.category == Category::request || span.begin > track.last_end;
-    if (track.category != span.category || track.key != span.key || !fits) continue;
+    if (span.category != Category::request && span.begin <= track.last_end) continue;
     track.last_end = span.end;
     return track.thread;
   }
-  tracks.push_back(
-      {.category = span.category, .key = span.key, .thread = next_thread_++, .last_end = span.end});
+  tracks.push_back({.thread = next_thread_++, .last_end = span.end});
   const std::string ids = fmt::format(R"("pid":{},"tid":{})", process_id(span.replica), tracks.back().thread);
   file_.write(
       fmt::format(",\n"
@@ -172,9 +174,7 @@ void TraceWriter::commit(const Origin& origin) {
   // The last slices are written even where that goes past the limit.
   const std::optional<std::string> warning = cut();
   events_ = most_events_ + 1;
-  for (const Process& process : processes_) {
-    if (process.open_slice) write_slice(*process.open_slice);
-  }
+  for (const ExecutionRecord& slice : open_slices_.unfinished()) write_slice(slice);
   const auto mark = [&](const std::string& text, Instant time) {
     file_.write(
         fmt::format(",\n"

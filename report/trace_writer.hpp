@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include "analysis/slices.hpp"
 #include "base/atomic_file.hpp"
 #include "scenario/scenario.hpp"
 #include "timeline/name_table.hpp"
@@ -45,25 +47,25 @@ class TraceWriter final : public Sink {
 
   // Events of one track must nest, so those that overlap get tracks of their own.
   struct Track {
-    Category category = Category::request;
-    int key = 0;  // The instance of a request, the stream of a kernel, the SM of a block.
     int thread = 0;
     Instant last_end;
   };
   struct Process {
     Replica replica;
-    std::vector<Track> tracks;
-    std::optional<ExecutionRecord> open_slice;
+    std::map<std::pair<Category, int>, std::vector<Track>> tracks;  // By the category and key of their spans.
   };
   struct Span {
     ReplicaIndex replica = 0;
     Category category = Category::request;
-    int key = 0;
+    int key = 0;  // The instance of a request, the stream of a kernel, the SM of a block.
     Instant begin;
     Instant end;
   };
 
-  void write_span(const Span& span, std::string_view quoted_name, std::string_view arguments);
+  // The format and its values give the inside of the event's `args`.
+  template <typename Format, typename... Values>
+  void write_span(const Span& span, std::string_view quoted_name, const Format& format,
+                  const Values&... values);
   void write_slice(const ExecutionRecord& slice);
   int thread_for(const Span& span);
   [[nodiscard]] std::string track_name(const Span& span) const;
@@ -78,6 +80,7 @@ class TraceWriter final : public Sink {
   int next_thread_ = 0;
   std::optional<Instant> cut_at_;
   std::vector<Process> processes_;
+  Slices open_slices_;
   std::vector<std::string> quoted_names_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/stretch.hpp"
 #include "report/page/page.hpp"
 
 namespace cotenant {
@@ -42,21 +41,8 @@ void PageTimeline::on(const RequestRecord& request) {
                  request.replica, nanoseconds_between(request.due, request.start), request.batch_size});
 }
 
-// A slice is a replica's stretches that overlap or follow each other at once.
 void PageTimeline::on(const ExecutionRecord& execution) {
-  std::optional<ExecutionRecord>& open = open_slices_[execution.replica];
-  if (open && execution.begin <= open->end + kernel_gap_bound && execution.end >= open->begin) {
-    if (execution.end >= open->end) {
-      open->end = execution.end;
-      open->last_kernel = execution.last_kernel;
-      open->preempted = execution.preempted;
-    }
-    open->ready = std::min(open->ready, execution.ready);
-    open->begin = std::min(open->begin, execution.begin);
-    return;
-  }
-  if (open) add_slice(*open);
-  open = execution;
+  if (const auto slice = open_slices_.add(execution)) add_slice(*slice);
 }
 
 void PageTimeline::add_slice(const ExecutionRecord& slice) {
@@ -86,9 +72,7 @@ void PageTimeline::on(const MemoryRecord& memory) {
 }
 
 Json PageTimeline::finish(const Json& result) {
-  for (const std::optional<ExecutionRecord>& open : open_slices_) {
-    if (open) add_slice(*open);
-  }
+  for (const ExecutionRecord& slice : open_slices_.unfinished()) add_slice(slice);
   Json timeline = new_document(page_timeline_kind);
   assign_to(timeline, result);
   timeline["replicas"] = Json::array();

@@ -14,6 +14,21 @@ namespace {
 // Records are analysed in batches of at least this many, which still fit the processor's first cache.
 constexpr std::size_t smallest_batch = 128;
 
+void drop_what_programs_hide(const Scenario& scenario, Summary& summary) {
+  for (std::size_t index = 0; index < summary.tenants.size(); ++index) {
+    if (!scenario.tenants[index].command) continue;
+    // That a program's kernel was preempted can be inferred, but not when.
+    summary.verdict.slice = summary.verdict.context_switch = std::nullopt;
+    summary.verdict.full_slices = 0;
+    // Without its kernels, all its latency would seem to be spent on the host.
+    TenantSummary& tenant = summary.tenants[index];
+    if (tenant.gpu_share > 0.0) continue;
+    tenant.gpu_share.reset();
+    tenant.blame.requests = tenant.tail_blame.requests = 0;
+    tenant.slowest.clear();
+  }
+}
+
 }  // namespace
 
 struct Analyser::Parts {
@@ -65,6 +80,8 @@ void Analyser::Parts::add_tenants(Summary& summary) const {
                                .replicas = scenario.tenants[index].replicas,
                                .served = std::move(served),
                                .slo = std::move(slo),
+                               .gpu_share = 0.0,
+                               .cpu_cores = 0.0,
                                .peak_memory = memory.peak_of(index),
                                .blame = blame[index].of_all(),
                                .tail_blame = blame[index].of_slowest_percent(),
@@ -79,8 +96,13 @@ void Analyser::Parts::add_replicas(Summary& summary) const {
     summary.replicas.push_back({.label = label_of(scenario, replica), .id = replica, .status = exit.status});
     summary.lost_records += exit.lost_records;
     TenantSummary& tenant = summary.tenants[replica.tenant];
-    if (tenant.served.window > 0s) tenant.gpu_share += ratio(contention.held_by(index), tenant.served.window);
-    if (exit.time > run_start) tenant.cpu_cores += ratio(exit.cpu_time, exit.time - run_start);
+    if (tenant.served.window > 0s)
+      *tenant.gpu_share += ratio(contention.held_by(index), tenant.served.window);
+    // A process that is killed says nothing more, and zero would pass for a measurement.
+    const bool killed = exit.status == ReplicaStatus::crashed || exit.status == ReplicaStatus::hung;
+    if (exit.cpu_time == 0s && (killed || scenario.tenants[replica.tenant].command)) tenant.cpu_cores.reset();
+    if (tenant.cpu_cores && exit.time > run_start)
+      *tenant.cpu_cores += ratio(exit.cpu_time, exit.time - run_start);
   }
   for (const Failure& failure : summary.origin.failures)
     summary.replicas[failure.replica].cause = failure.cause;
@@ -148,15 +170,9 @@ Summary Analyser::summarise(const Origin& origin) {
                   .peak_memory = parts.memory.peak(),
                   .blocked_calls = parts.blocked_calls.groups(),
                   .glimpse = parts.contention.glimpse()};
-  if (origin.source == Source::measured && std::ranges::any_of(scenario.tenants, [](const Tenant& tenant) {
-        return tenant.command.has_value();
-      })) {
-    // That a program's kernel was preempted can be inferred, but not when.
-    summary.verdict.slice = summary.verdict.context_switch = std::nullopt;
-    summary.verdict.full_slices = 0;
-  }
   parts.add_tenants(summary);
   parts.add_replicas(summary);
+  if (origin.source == Source::measured) drop_what_programs_hide(scenario, summary);
   for (const auto& [key, starvation] : parts.starvation) summary.starvation.push_back(starvation);
   for (const std::vector<std::string>& warnings :
        {scenario.warnings, origin.warnings, warnings_about(summary)}) {

@@ -104,22 +104,11 @@ std::vector<ExpectationOutcome> ExpectationWatch::outcomes(const Summary& summar
                           .line = check.where.line,
                           .subject = item.subject,
                           .expected = expected_words(item, check),
-                          .observed = judgement.observed});
+                          .observed = judgement.observed,
+                          .status_of = check.of == Check::Of::status ? item.tenant : ""});
     }
   }
   return outcomes;
-}
-
-bool failed_as_expected(const Summary& summary, const TenantSummary& tenant) {
-  return tenant.served.failed() &&
-         std::ranges::any_of(summary.expectations, [&](const ExpectationOutcome& outcome) {
-           return outcome.state == ExpectationOutcome::State::met &&
-                  outcome.subject == "tenant " + tenant.name && outcome.expected.starts_with("status ");
-         });
-}
-
-std::int64_t count_expectations(const Summary& summary, ExpectationOutcome::State state) {
-  return std::ranges::count(summary.expectations, state, &ExpectationOutcome::state);
 }
 
 }  // namespace cotenant

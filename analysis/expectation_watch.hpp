@@ -49,9 +49,4 @@ class ExpectationWatch final : public Sink {
   std::vector<Watched> watched_;
 };
 
-// The tenant failed, and in just the way that an expectation says.
-bool failed_as_expected(const Summary& summary, const TenantSummary& tenant);
-
-std::int64_t count_expectations(const Summary& summary, ExpectationOutcome::State state);
-
 }  // namespace cotenant

@@ -76,7 +76,8 @@ Judgement judge_tenant(const Check& check, const TenantSummary& tenant) {
     case Of::p99:
       return judge_latency(check, tenant.served, 0.99);
     case Of::cpu:
-      return {check.range.contains(100 * tenant.cpu_cores), fmt::format("{:.1f}%", 100 * tenant.cpu_cores)};
+      if (!tenant.cpu_cores) return {false, "it was not measured"};
+      return {check.range.contains(100 * *tenant.cpu_cores), fmt::format("{:.1f}%", 100 * *tenant.cpu_cores)};
     default:
       return judge_word(check, to_string(tenant.served.status));
   }

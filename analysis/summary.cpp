@@ -2,9 +2,18 @@
 
 #include <algorithm>
 
-#include "analysis/expectation_watch.hpp"
-
 namespace cotenant {
+
+bool failed_as_expected(const Summary& summary, const TenantSummary& tenant) {
+  return tenant.served.failed() &&
+         std::ranges::any_of(summary.expectations, [&](const ExpectationOutcome& outcome) {
+           return outcome.state == ExpectationOutcome::State::met && outcome.status_of == tenant.name;
+         });
+}
+
+std::int64_t count_expectations(const Summary& summary, ExpectationOutcome::State state) {
+  return std::ranges::count(summary.expectations, state, &ExpectationOutcome::state);
+}
 
 ExitCode exit_code_of(const Summary& summary) {
   const auto failed = [&](const TenantSummary& tenant) {

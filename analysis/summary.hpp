@@ -53,8 +53,10 @@ struct TenantSummary {
   TenantLatency served;
   std::optional<SloOutcome> slo;
   // The part of the throughput window in which it held the GPU. Replicas that run at once divide that time.
-  double gpu_share = 0;
-  double cpu_cores = 0;  // CPU time over lifetime, summed over its replicas.
+  // None for a program whose kernels were not seen, which has no blame either.
+  std::optional<double> gpu_share;
+  // CPU time over lifetime, summed over its replicas. None if one of them did not report it.
+  std::optional<double> cpu_cores;
   MemoryUse peak_memory;
   MeanBlame blame;
   MeanBlame tail_blame;                // Of the slowest 1%.
@@ -112,6 +114,8 @@ struct ExpectationOutcome {
   std::string subject;
   std::string expected;
   std::string observed;
+  // Of a check on a tenant's status: its name.
+  std::string status_of;
 };
 
 struct Summary {
@@ -136,6 +140,10 @@ struct Summary {
   std::vector<ExpectationOutcome> expectations;
   std::vector<std::string> warnings;
 };
+
+// The tenant failed, and in just the way that an expectation says.
+bool failed_as_expected(const Summary& summary, const TenantSummary& tenant);
+std::int64_t count_expectations(const Summary& summary, ExpectationOutcome::State state);
 
 // An interruption goes before a failed worker, and that before a missed SLO.
 ExitCode exit_code_of(const Summary& summary);

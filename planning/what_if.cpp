@@ -24,11 +24,14 @@ ProfilePtr profile_for(const Scenario& scenario, const Origin& origin) {
 }
 
 // `empty` is the scenario without its tenants.
-Scenario alone_on_the_card(Scenario empty, Tenant tenant, std::int64_t requests) {
+Scenario alone_on_the_card(Scenario empty, Tenant tenant, const TenantLatency& shared) {
   // No part of a log stands for the whole.
   if (!std::holds_alternative<Replay>(tenant.arrivals)) {
-    const std::int64_t each = (requests + tenant.replicas - 1) / tenant.replicas;
-    tenant.max_requests = std::min(each, std::max(fewest_solo_requests, each / 20));
+    const std::int64_t each =
+        (shared.latency.count() + shared.unfinished + tenant.replicas - 1) / tenant.replicas;
+    // A queue may grow alone too, and a shorter run would then seem faster.
+    tenant.max_requests =
+        shared.overloaded ? each : std::min(each, std::max(fewest_solo_requests, each / 20));
     empty.warmup = {};
   }
 
@@ -60,8 +63,7 @@ void add_alone(const Scenario& scenario, Summary& summary) {
     if (shared.empty()) continue;
     const std::optional<WhatIfRun> run =
         was_alone ? WhatIfRun{{tenant.served}, summary.origin.checked_on_hardware}
-                  : simulate_what_if(alone_on_the_card(empty, scenario.tenants[index],
-                                                       shared.count() + tenant.served.unfinished));
+                  : simulate_what_if(alone_on_the_card(empty, scenario.tenants[index], tenant.served));
     if (!run || run->tenants.front().latency.empty()) continue;
     tenant.alone = against_alone(shared, run->tenants.front().latency, run->checked_on_hardware);
   }

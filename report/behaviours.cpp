@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "analysis/expectation_watch.hpp"
 #include "base/printable.hpp"
 #include "report/expectations.hpp"
 #include "report/sentences.hpp"

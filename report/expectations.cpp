@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analysis/expectation_watch.hpp"
 #include "base/readable.hpp"
 #include "report/table.hpp"
 

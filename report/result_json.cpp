@@ -131,6 +131,7 @@ Json tenant_json(const Summary& summary, const TenantSummary& tenant) {
   const auto slowest = std::span(tenant.slowest).first(std::min(tenant.slowest.size(), slowest_listed));
   return {{"name", tenant.name},
           {"status", to_string(tenant.served.status)},
+          {"failed_as_expected", failed_as_expected(summary, tenant)},
           {"replicas", tenant.replicas},
           {"requests", tenant.served.latency.count()},
           {"unfinished", tenant.served.unfinished},
@@ -139,8 +140,8 @@ Json tenant_json(const Summary& summary, const TenantSummary& tenant) {
           {"latency_us", latency_json(tenant.served.latency)},
           {"overloaded", tenant.served.overloaded},
           {"slo", tenant.slo ? slo_json(*tenant.slo) : Json()},
-          {"gpu_share", tenant.gpu_share},
-          {"cpu_cores", tenant.cpu_cores},
+          {"gpu_share", or_null(tenant.gpu_share)},
+          {"cpu_cores", or_null(tenant.cpu_cores)},
           {"peak_memory_bytes", memory_json(tenant.peak_memory)},
           {"alone", tenant.alone ? alone_json(*tenant.alone) : Json()},
           {"blame",

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "analysis/blocked_calls.hpp"
-#include "analysis/expectation_watch.hpp"
 #include "base/readable.hpp"
 #include "report/expectations.hpp"
 

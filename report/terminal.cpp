@@ -27,11 +27,15 @@ std::string result_heading(const Summary& summary, Palette palette) {
       summary.scenario.empty() ? "" : palette.paint(Tone::strong, summary.scenario) + ": ";
   const std::string warmup =
       summary.warmup > 0s ? fmt::format(" (the first {} left out)", readable(summary.warmup)) : "";
-  return fmt::format("{}{}, {}{}\n{}\n", name, to_string(summary.sharing), readable(summary.duration), warmup,
+  const char* cut = summary.origin.interrupted ? "interrupted before the end of its " : "";
+  return fmt::format("{}{}, {}{}{}\n{}\n", name, to_string(summary.sharing), cut, readable(summary.duration),
+                     warmup,
                      palette.paint(measured ? Tone::strong : Tone::caution, source_sentence(summary.origin)));
 }
 
-Cell slo_cell(const TenantSummary& tenant) {
+Cell slo_cell(const Summary& summary, const TenantSummary& tenant) {
+  if (failed_as_expected(summary, tenant) && !tenant.slo)
+    return fmt::format("{}, as expected", to_string(tenant.served.status));
   if (tenant.served.failed()) return {std::string(to_string(tenant.served.status)), Tone::bad};
   if (!tenant.slo) return "-";
   if (tenant.served.latency.empty()) return {"MISSED: no request finished", Tone::bad};
@@ -57,7 +61,7 @@ std::string latency_table(const Summary& summary, Palette palette) {
         served.unfinished > 0 ? fmt::format(" +{} unfinished", served.unfinished) : "";
     table.add_row({tenant.name, std::to_string(served.latency.count()) + unfinished,
                    fmt::format("{:.1f}", served.throughput_per_second()), at(0.5), at(0.95), at(0.99), at(1),
-                   slo_cell(tenant)});
+                   slo_cell(summary, tenant)});
   }
   return table.render(palette);
 }
@@ -75,11 +79,13 @@ std::string usage_table(const Summary& summary, Palette palette) {
                {"peak memory"},
                {slowdown, Align::left}});
   for (const TenantSummary& tenant : summary.tenants) {
-    table.add_row({tenant.name, std::to_string(tenant.replicas), share_text(tenant.gpu_share),
-                   fmt::format("{:.2f}", tenant.cpu_cores), readable(tenant.peak_memory.total()),
-                   tenant.alone ? fmt::format("p50 {:.1f}×, p99 {:.1f}×", tenant.alone->p50_slowdown,
-                                              tenant.alone->p99_slowdown)
-                                : ""});
+    table.add_row(
+        {tenant.name, std::to_string(tenant.replicas), tenant.gpu_share ? share_text(*tenant.gpu_share) : "-",
+         tenant.cpu_cores ? fmt::format("{:.2f}", *tenant.cpu_cores) : "-",
+         readable(tenant.peak_memory.total()),
+         tenant.alone
+             ? fmt::format("p50 {:.1f}×, p99 {:.1f}×", tenant.alone->p50_slowdown, tenant.alone->p99_slowdown)
+             : ""});
   }
   return table.render(palette) + fmt::format("  Memory peaked at {} of {}; contexts took {}.\n",
                                              readable(summary.peak_memory.total()),

@@ -82,8 +82,7 @@ void add_placement(Gauges& gauges, const Labels& result, const Json& document) {
     }
     add_tenants(gauges, labels, node.at("worst_gpu").at("tenants"));
   }
-  gauges.set("checked_on_hardware", "1 if the simulator was validated on this GPU in this sharing mode.",
-             result, document.at("checked_on_hardware"));
+
   gauges.set("memory_checked", "1 if the memory of every tenant was known.", result,
              document.at("memory_checked"));
 }
@@ -127,9 +126,11 @@ std::string prometheus_metrics(const std::filesystem::path& result) {
     } else if (kind == plan_kind) {
       add_plan(gauges, labels, document);
     } else {
-      return add_tenants(gauges, labels, document.at("tenants"));
+      add_tenants(gauges, labels, document.at("tenants"));
     }
-    add_placement(gauges, labels, document);
+    if (kind == sizing_kind || kind == plan_kind) add_placement(gauges, labels, document);
+    gauges.set("checked_on_hardware", "1 if the simulator was validated on this GPU in this sharing mode.",
+               labels, document.at("checked_on_hardware"));
   });
   return gauges.text();
 }

@@ -51,7 +51,8 @@ interface Served {
 
 interface Tenant extends Served {
   slo: Maybe<{ latency: Bound[]; throughput: Maybe<{ at_least_rps: number; met: boolean }> }>;
-  gpu_share: number;
+  failed_as_expected?: boolean;
+  gpu_share: Maybe<number>;
   peak_memory_bytes: MemoryUse;
   alone: Maybe<{ checked_on_hardware: boolean; slowdown: { p50: number; p99: number } }>;
   blame: Record<'all' | 'slowest', Maybe<Blame>>;

@@ -266,5 +266,22 @@ TEST(Resources, MemoryPeaksByTimeAndLostRecordsAreTold) {
   EXPECT_THAT(summary.warnings, ElementsAre(::testing::HasSubstr("lost 7 records")));
 }
 
+TEST(Resources, WhatWasNotSeenIsNotZero) {
+  MadeTimeline made({"untraced", "killed", "sleeper"});
+  made.scenario.tenants[0].command = Program{};
+  made.request(0, 0, 0, 5000);
+  made.records.emplace_back(ExitRecord{.replica = 0, .time = at_us(5000)});
+  made.records.emplace_back(ExitRecord{.replica = 1, .status = ReplicaStatus::crashed, .time = at_us(5000)});
+  made.records.emplace_back(ExitRecord{.replica = 2, .time = at_us(5000)});
+  const Summary summary = made.summary({.source = Source::measured});
+  EXPECT_EQ(summary.tenants[0].served.latency.count(), 1);
+  EXPECT_EQ(summary.tenants[0].blame.requests, 0);
+  EXPECT_FALSE(summary.tenants[0].gpu_share);
+  EXPECT_FALSE(summary.tenants[0].cpu_cores);
+  EXPECT_FALSE(summary.tenants[1].cpu_cores);
+  EXPECT_EQ(summary.tenants[2].cpu_cores, 0.0);
+  EXPECT_EQ(summary.tenants[2].gpu_share, 0.0);
+}
+
 }  // namespace
 }  // namespace cotenant::testing

@@ -115,6 +115,31 @@ tenants:
   EXPECT_THAT(outcome.out, ::testing::ContainsRegex("cudaFree waited 50.* ms for kernel train"));
 }
 
+TEST_F(Simulate, ATenantThatOverloadsItselfIsNotSlowedByAnIdleNeighbour) {
+  scenario = scratch.write("overload.yaml", R"(version: 1
+gpu: h100
+duration: 5s
+tenants:
+  - {name: api, arrivals: {every: 500us}, request: [kernel: {block_time: 600us}]}
+  - {name: idle, request: [cpu: 100ms]}
+)");
+  EXPECT_NEAR(simulate({"--json"}).json()["tenants"][0]["alone"]["slowdown"]["p50"], 1, 0.02);
+}
+
+TEST_F(Simulate, AnExpectedFailureIsCalledSo) {
+  scenario = scratch.write("big.yaml", R"(version: 1
+gpu: h100
+tenants:
+  - {name: big, memory: 1000GiB, request: [cpu: 1ms]}
+  - {name: bigger, memory: 2000GiB, request: [cpu: 1ms]}
+expect: [{tenant: big, status: out-of-memory}]
+)");
+  EXPECT_THAT(simulate({}).out, HasSubstr("out-of-memory, as expected"));
+  const json tenants = simulate({"--json"}).json()["tenants"];
+  EXPECT_EQ(tenants[0]["failed_as_expected"], true);
+  EXPECT_EQ(tenants[1]["failed_as_expected"], false);
+}
+
 TEST_F(Simulate, OutWritesTheSameResultAndATraceThatNests) {
   const Outcome outcome = simulate({"--json", "--out", out});
   EXPECT_EQ(outcome.out, simulate({"--json"}).out);

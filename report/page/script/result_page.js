@@ -10,14 +10,18 @@ function byUrgency(tenants) {
 }
 
 /** @param {Tenant} tenant */
-function outcomeCell({ status, slo, slo_met: met, overloaded, throughput_rps: throughput }) {
+function outcomeCell(tenant) {
+  const { status, slo, slo_met: met, overloaded, throughput_rps: throughput } = tenant;
   const figures = slo?.latency.map(boundText) ?? [];
   if (slo?.throughput)
     figures.push(
       `${rate(throughput)} ${slo.throughput.met ? '≥' : '<'} ${rate(slo.throughput.at_least_rps)}`,
     );
   if (overloaded) figures.push('the queue grows');
-  return [outcomeBadge(status, met), ...figures.map((text) => element('small', {}, text))];
+  return [
+    outcomeBadge(status, met, tenant.failed_as_expected),
+    ...figures.map((text) => element('small', {}, text)),
+  ];
 }
 
 /** @param {Result} result */
@@ -84,10 +88,13 @@ function expectationsSection(result) {
 /** @param {Result} result */
 function resultAnswer(result) {
   const expectations = result.expectations ?? [];
-  const failed = result.tenants.some((tenant) => tenant.status !== 'ok');
+  const failed = result.tenants.some((tenant) => tenant.status !== 'ok' && !tenant.failed_as_expected);
   const outcomes = [...result.tenants.map((tenant) => tenant.slo_met), ...expectations.map(({ met }) => met)];
-  // An expectation can ask for a failure.
-  const bad = outcomes.includes(false) || (failed && expectations.length === 0);
+  // An older result does not say which failures its expectations asked for.
+  const unexpected = result.tenants.some(
+    (tenant) => tenant.status !== 'ok' && !(tenant.failed_as_expected ?? expectations.length > 0),
+  );
+  const bad = outcomes.includes(false) || unexpected;
   const good = outcomes.includes(true) && !failed;
   const warmup = result.warmup_s > 0 ? `, the first ${duration(result.warmup_s * 1e6)} left out` : '';
   return firstScreen(
@@ -111,7 +118,7 @@ function resultAnswer(result) {
       culpritSentence(result),
     ),
     list(
-      'notes bad',
+      failed ? 'notes bad' : 'notes',
       result.failures.map(
         ({ tenant, replica, status, cause }) => `Replica ${replica} of ${tenant}: ${cause ?? status}`,
       ),

@@ -14,8 +14,9 @@ function sourceBadge({ source, checked_on_hardware: checked }) {
   return span('source simulated', checked ? 'Simulated' : 'Simulated, not checked on hardware');
 }
 
-/** @param {string} status @param {Maybe<boolean>} met */
-function outcomeBadge(status, met) {
+/** @param {string} status @param {Maybe<boolean>} met @param {boolean} expected The failure. */
+function outcomeBadge(status, met, expected = false) {
+  if (expected && met === null) return badge('plain', `${status}, as expected`);
   if (status !== 'ok') return badge('bad', status);
   if (met === null) return badge('plain', 'no SLO');
   return met ? badge('good', 'SLO met') : badge('bad', 'SLO missed');

@@ -4,42 +4,65 @@
 
 #include <algorithm>
 
+#include "planning/platform.hpp"
 #include "planning/prepare.hpp"
 #include "sim/launch_list.hpp"
 
 namespace cotenant {
 namespace {
 
-constexpr double time_sliced_trace_error = 0.15;
-constexpr double shared_sms_trace_error = 0.3;
+// A profile is checked with a few mixes of timed kernels. These are from the further comparisons in
+// docs/model.md: for timed kernels what nine pools in ten keep within, and for traces the worst that was
+// seen.
+constexpr double timed_kernel_error = 0.1;
+constexpr double time_sliced_trace_error = 0.21;
+constexpr double time_sliced_batching_error = 0.28;
+constexpr double shared_sms_trace_error = 0.38;
+
+double error_for(const Tenant& tenant, Sharing sharing) {
+  if (!sim::is_traced(tenant)) return timed_kernel_error;
+  if (isolation_of(sharing) == Isolation::none) return shared_sms_trace_error;
+  return tenant.batching.max_size > 1 ? time_sliced_batching_error : time_sliced_trace_error;
+}
+
+std::string why_unchecked(const Scenario& scenario, bool mode_checked) {
+  const GpuProfile& gpu = *scenario.gpu;
+  if (!mode_checked)
+    return fmt::format("{} was never checked on a real {}", to_string(scenario.sharing), gpu.name);
+  if (scenario.sharing == Sharing::time_slicing && scenario.time_slice != TimeSlice::standard) {
+    return fmt::format("the {} time slice was never checked on a real {}", to_string(scenario.time_slice),
+                       gpu.name);
+  }
+  for (const Tenant& tenant : scenario.tenants) {
+    for (const Work& work : tenant.work) {
+      if (!other_gpu_warning(*work.workload, gpu)) continue;
+      return fmt::format("{} was traced on another GPU ({})", tenant.name, work.workload->traced_on);
+    }
+  }
+  return "";
+}
 
 }  // namespace
 
 ModelError model_error_of(const Scenario& scenario) {
-  const GpuProfile& gpu = *scenario.gpu;
-  const auto checked = std::ranges::find(gpu.checked, scenario.sharing, &CheckedMode::sharing);
-  if (checked == gpu.checked.end()) {
-    return {.unchecked =
-                fmt::format("{} was never checked on a real {}", to_string(scenario.sharing), gpu.name)};
-  }
-  const double larger = std::max(assumed_model_error, checked->worst_error);
-  if (scenario.sharing == Sharing::time_slicing && scenario.time_slice != TimeSlice::standard) {
-    return {larger, fmt::format("the {} time slice was never checked on a real {}",
-                                to_string(scenario.time_slice), gpu.name)};
-  }
-  for (const Tenant& tenant : scenario.tenants) {
-    for (const Work& work : tenant.work) {
-      if (other_gpu_warning(*work.workload, gpu)) {
-        return {larger,
-                fmt::format("{} was traced on another GPU ({})", tenant.name, work.workload->traced_on)};
-      }
-    }
-  }
-  // A profile is checked with timed kernels. Real programs are predicted less well: see docs/model.md.
-  if (std::ranges::none_of(scenario.tenants, sim::is_traced)) return {.relative = checked->worst_error};
-  return {.relative = std::max(checked->worst_error, scenario.sharing == Sharing::time_slicing
-                                                         ? time_sliced_trace_error
-                                                         : shared_sms_trace_error)};
+  const std::vector<CheckedMode>& modes = scenario.gpu->checked;
+  const auto checked = std::ranges::find(modes, scenario.sharing, &CheckedMode::sharing);
+  ModelError error{.relative = checked == modes.end() ? 0 : checked->worst_error,
+                   .unchecked = why_unchecked(scenario, checked != modes.end())};
+  if (!error.unchecked.empty()) error.relative = std::max(error.relative, assumed_model_error);
+  for (const Tenant& tenant : scenario.tenants)
+    error.relative = std::max(error.relative, error_for(tenant, scenario.sharing));
+  return error;
+}
+
+double lowest_real(double simulated, double relative_error) {
+  return simulated / (1 + relative_error);
+}
+
+double highest_real(double simulated, double relative_error) {
+  // An error of 100% or more would allow anything.
+  constexpr double largest_error = 0.9;
+  return simulated / (1 - std::min(relative_error, largest_error));
 }
 
 }  // namespace cotenant

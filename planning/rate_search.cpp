@@ -116,7 +116,7 @@ void search_rate(Sizing& sizing) {
 
   const std::optional<double> promised = sizing.tenant().slo.throughput_per_second;
   if (sizing.answer && promised && sizing.amount_at(sizing.answer) * sizing.tenant().replicas < *promised) {
-    sizing.limit->reason += ", before the throughput of the SLO is reached";
+    if (sizing.limit) sizing.limit->reason += ", before the throughput of the SLO is reached";
     sizing.answer = sizing.cautious = sizing.hopeful = std::nullopt;
   }
 }

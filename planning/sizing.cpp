@@ -73,8 +73,11 @@ void add_warnings(Sizing& sizing) {
     if (memory_unknown(tenant)) sizing.unknown_memory.push_back(tenant.name);
   }
   if (!sizing.answer) return;
+  if (std::ranges::all_of(scenario.tenants, [](const Tenant& tenant) { return tenant.slo.empty(); })) {
+    sizing.warnings.emplace_back("no tenant has an `slo`, so the answer says nothing about latency");
+  }
   const Trial& trial = sizing.curve[*sizing.answer].trial;
-  if (trial.shortfall > 2) {
+  if (trial.has_too_few_requests()) {
     sizing.warnings.emplace_back(
         "too few requests for the percentile asked: fewer than ten lie beyond it; raise `duration`, or give "
         "a longer log");

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "base/readable.hpp"
+#include "planning/model_error.hpp"
 #include "planning/seed_spread.hpp"
 
 namespace cotenant {
@@ -51,13 +52,13 @@ class Jury {
   void weigh(Standing standing, bool met, Miss miss) {
     const auto [share, spread, error] = standing;
     trial_.pressure = std::max(trial_.pressure, share);
-    maybe_missed_ = maybe_missed_ || (share + spread) * (1 + error) > 1;
+    maybe_missed_ = maybe_missed_ || highest_real(share + spread, error) > 1;
     if (met) {
       trial_.close = trial_.close || share + spread > 1;
       return;
     }
     (share - spread > 1 ? clearly_missed_ : trial_.close) = true;
-    surely_missed_ = surely_missed_ || (share - spread) / (1 + error) > 1;
+    surely_missed_ = surely_missed_ || lowest_real(share - spread, error) > 1;
     // A tenant that is out of memory also misses its SLO, and an overloaded one its latency: name the first.
     constexpr std::array precedence{Limit::memory, Limit::clients, Limit::latency, Limit::throughput};
     if (!trial_.miss ||
@@ -67,8 +68,9 @@ class Jury {
   }
 
   [[nodiscard]] Estimate estimate(double value, double spread) const {
-    const double factor = 1 + criteria_.model_error;
-    return {.value = value, .low = std::max(0.0, value - spread) / factor, .high = (value + spread) * factor};
+    return {.value = value,
+            .low = lowest_real(std::max(0.0, value - spread), criteria_.model_error),
+            .high = highest_real(value + spread, criteria_.model_error)};
   }
 
   template <typename Figure>

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "planning/sample.hpp"
 
 // Whether the tenants of one GPU all get what they need, from several runs pooled.
@@ -73,6 +74,12 @@ struct Trial {
   int runs = 0;
   Duration duration{};
 
+  // Its figures are then those of fewer replicas than it was asked about.
+  [[nodiscard]] bool lost_a_replica() const {
+    return std::ranges::any_of(tenants, [](const TenantTrial& tenant) { return is_failure(tenant.status); });
+  }
+  // Fewer than ten requests lie beyond a percentile.
+  [[nodiscard]] bool has_too_few_requests() const { return shortfall > 2; }
   [[nodiscard]] bool fits() const { return !miss; }
   [[nodiscard]] bool surely_fits() const { return fits() && certain; }
   [[nodiscard]] bool may_fit() const { return fits() || !certain; }

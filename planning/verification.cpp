@@ -57,6 +57,11 @@ class Verifier {
     result_.outcome = outcome;
     result_.deployable = deployable;
     result_.max_replicas = max_replicas;
+    if (std::ranges::any_of(trials_, [](const auto& run) { return run.second.has_too_few_requests(); })) {
+      result_.origin.warnings.emplace_back(
+          "the runs of --verify had too few requests for the percentile asked: fewer than ten lie beyond it; "
+          "raise --verify-for");
+    }
     for (auto& [index, trial] : trials_) result_.points.push_back({index, std::move(trial)});
     for (const Tenant& tenant : sizing_.question.scenario.tenants)
       ++(tenant.command ? result_.programs : result_.stand_ins);

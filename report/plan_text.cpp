@@ -101,8 +101,7 @@ std::vector<std::string> caveats_of(const Plan& plan) {
   std::set<int> unchecked_types;
   for (const PlannedNode& node : plan.nodes) {
     if (node.model_error.unchecked.empty() || !unchecked_types.insert(node.type).second) continue;
-    caveats.push_back(fmt::format("Not validated on hardware: {}. An error of {:.0f}% is assumed.",
-                                  node.model_error.unchecked, 100 * node.model_error.relative));
+    caveats.push_back(unchecked_sentence(node.model_error));
   }
   const auto overlaps = [](const PlannedNode& node) {
     return isolation_of(node.scenario.sharing) == Isolation::none;

@@ -51,7 +51,7 @@ Json modes_json(const ModeComparison& comparison) {
   for (const LeftOutMode& mode : comparison.left_out) {
     left_out.push_back({{"gpu", mode.gpu}, {"sharing", to_string(mode.sharing)}, {"text", mode.reason}});
   }
-  return {{"modes", modes}, {"left_out", left_out}};
+  return {{"modes", modes}, {"left_out", left_out}, {"caveats", Json::array({overlap_caveat})}};
 }
 
 Json verification_json(const Sizing& sizing, const Verification& verification) {

@@ -10,9 +10,9 @@ namespace cotenant {
 inline constexpr std::string_view sizing_kind = "sizing";
 
 inline constexpr std::string_view overlap_caveat =
-    "Under MPS and in one process, kernels compete here only for room on the SMs. Real ones that saturate "
-    "memory "
-    "bandwidth or arithmetic slow each other more.";
+    "Under MPS and in one process, the model leaves out caches and memory bandwidth. Real kernels that "
+    "saturate "
+    "them slow each other more.";
 
 // All that `size` found.
 struct SizingReport {
@@ -36,6 +36,7 @@ std::string verification_sentence(const Sizing& sizing, const Verification& veri
 std::string amount_text(const Sizing& sizing, std::optional<std::size_t> point);  // "3", or "212/s"
 std::string mode_name(const Sizing& sizing);                                      // "mig 1g.10gb"
 std::vector<std::string> not_isolated(Sharing sharing, ClusterPlatform platform);
+std::string unchecked_sentence(const ModelError& error);
 std::string unknown_memory_sentence(const std::vector<std::string>& tenants);
 
 }  // namespace cotenant

@@ -69,6 +69,11 @@ std::string answer_sentence(const Sizing& sizing) {
                      amount_text(sizing, *sizing.answer + 1), limit.reason, advice);
 }
 
+std::string unchecked_sentence(const ModelError& error) {
+  return fmt::format("Not validated on hardware: {}. An error of {:.0f}% is assumed.", error.unchecked,
+                     100 * error.relative);
+}
+
 std::string unknown_memory_sentence(const std::vector<std::string>& tenants) {
   constexpr std::size_t most_named = 5;
   const std::span named = std::span(tenants).first(std::min(tenants.size(), most_named));
@@ -89,10 +94,7 @@ std::vector<std::string> caveats_of(const Sizing& sizing) {
                     amount_text(sizing, sizing.cautious), amount_text(sizing, sizing.hopeful),
                     open_ended ? " or more" : ""));
   }
-  if (!error.unchecked.empty()) {
-    caveats.push_back(fmt::format("Not validated on hardware: {}. An error of {:.0f}% is assumed.",
-                                  error.unchecked, 100 * error.relative));
-  }
+  if (!error.unchecked.empty()) caveats.push_back(unchecked_sentence(error));
   if (isolation_of(sizing.question.scenario.sharing) == Isolation::none) caveats.emplace_back(overlap_caveat);
   if (!sizing.unknown_memory.empty()) caveats.push_back(unknown_memory_sentence(sizing.unknown_memory));
   if (const std::vector<int> counts = later_fits(sizing); !varies_rate(sizing) && !counts.empty()) {

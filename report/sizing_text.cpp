@@ -41,7 +41,7 @@ bool is_shown(const Sizing& sizing, std::size_t index) {
 
 std::vector<Cell> figures_of(const Sizing& sizing, const Trial& trial) {
   const auto tenant = std::ranges::find(trial.tenants, sizing.tenant().name, &TenantTrial::name);
-  if (tenant == trial.tenants.end() || !tenant->latency) return {"-", "-", "-"};
+  if (tenant == trial.tenants.end() || !tenant->latency || trial.lost_a_replica()) return {"-", "-", "-"};
   return {readable(tenant->latency->p50), readable(tenant->latency->p99),
           fmt::format("{:.1f}", tenant->throughput_per_second.value)};
 }
@@ -60,7 +60,7 @@ std::string curve_table(const Sizing& sizing, Palette palette) {
     std::vector<Cell> row = figures_of(sizing, trial);
     row.insert(row.begin(),
                {amount_text(sizing, index), index == sizing.answer ? Tone::strong : Tone::plain});
-    row.emplace_back(trial.tenants.empty() ? "-" : readable(trial.memory));
+    row.emplace_back(trial.tenants.empty() || trial.lost_a_replica() ? "-" : readable(trial.memory));
     if (bounded)
       row.insert(row.end(), {nearest_bound_text(trial, sizing.question.scenario.tenants.size() > 1, true),
                              {bar_of(trial), outcome.tone}});

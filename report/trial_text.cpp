@@ -17,6 +17,7 @@ std::string latency_or_endless(double microseconds) {
 }  // namespace
 
 std::optional<NearestBound> nearest_bound(const Trial& trial) {
+  if (trial.lost_a_replica()) return std::nullopt;
   std::optional<NearestBound> nearest;
   for (const TenantTrial& tenant : trial.tenants) {
     for (const BoundEstimate& estimate : tenant.bounds) {

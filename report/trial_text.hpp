@@ -13,7 +13,7 @@ struct NearestBound {
   const BoundEstimate* estimate = nullptr;
 };
 
-// Of all latency bounds, the one that is nearest to its limit or furthest past it.
+// Of all latency bounds, the one that is nearest to its limit or furthest past it. None if a replica failed.
 std::optional<NearestBound> nearest_bound(const Trial& trial);
 
 // "api p99 4.1 ms (3.7 ms to 4.6 ms) of 5 ms". Empty without a bound.

@@ -57,8 +57,8 @@ void add_fleet_warnings(Plan& plan) {
         fmt::format("kernels are taken to be as fast on {} as on {}; give it a `slowdown` if they are not",
                     type.name, fleet.types.front().name));
   }
-  const auto thin =
-      std::ranges::count_if(plan.nodes, [](const PlannedNode& node) { return node.trial.shortfall > 2; });
+  const auto thin = std::ranges::count_if(
+      plan.nodes, [](const PlannedNode& node) { return node.trial.has_too_few_requests(); });
   if (thin > 0) {
     plan.warnings.push_back(
         fmt::format("on {} of the nodes, a service had too few requests for its percentile: fewer than ten "

@@ -143,6 +143,7 @@ interface Sizing extends Stored, SizingAnswer {
   comparison: Maybe<{
     modes: (SizingAnswer & { mode: string; best: boolean; tied: boolean })[];
     left_out: { gpu: string; sharing: string; text: string }[];
+    caveats?: string[];
   }>;
   verification: Maybe<{ source: Source; outcome: string; text: string; gpu: string; curve: SizingPoint[] }>;
 }

@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "planning/accuracy.hpp"
 #include "planning/demand.hpp"
+#include "planning/prepare.hpp"
 #include "planning/slots.hpp"
 #include "planning/verification.hpp"
 #include "scenario/read_scenario.hpp"
@@ -191,6 +193,30 @@ TEST(Size, AnAnswerWithinTheModelsErrorIsMarginal) {
   expect_answer(result, 3, "latency");
   EXPECT_EQ(result["marginal"], true);
   EXPECT_LT(result["interval"]["low"], 3);
+}
+
+TEST(Size, TheIntervalHoldsWhatTheH100MeasuredForABatchingServer) {
+  for (const char* mix : {"server-2-time-slicing", "server-4-time-slicing", "server-2-mps", "server-4-mps"}) {
+    const std::string stem = fmt::format("tests/fixtures/h100/programs/{}", mix);
+    const Scenario played = load_scenario(stem + ".yaml");
+    const double measured = json::parse(contents_of(stem + ".json"))["tenants"][0]["latency_us"]["p99"];
+    const double predicted = to_microseconds(predict_percentiles(played).front().p99);
+    EXPECT_GE(highest_real(predicted, model_error_of(played).relative), measured) << mix;
+  }
+}
+
+TEST(Size, TheIntervalCountsTheErrorAsAShareOfTheRealLatency) {
+  const json result = sized(scenario(closed_api), {"--gpu", "a100", "--seeds", "1", "--max-replicas", "1"});
+  const json& bound = result["curve"][0]["tenants"][0]["bounds"][0];
+  EXPECT_EQ(result["model_error"]["relative"], 0.3);
+  EXPECT_NEAR(bound["observed_us"].get<double>() / bound["high_us"].get<double>(), 0.7, 1e-4);
+  EXPECT_NEAR(bound["observed_us"].get<double>() / bound["low_us"].get<double>(), 1.3, 1e-4);
+}
+
+TEST(Size, ACountThatRunsOutOfMemoryShowsNoLatencyOfItsSurvivors) {
+  const Outcome outcome = run_size(scenario(tenant("api", "arrivals: {every: 100ms}, memory: 50GiB", tiny)));
+  EXPECT_THAT(outcome.out, ::testing::ContainsRegex("2 +- +- +- +- +NO: memory"));
+  EXPECT_THAT(outcome.err, HasSubstr("no tenant has an `slo`"));
 }
 
 TEST(Size, TheResultIsTheSameOnAnyNumberOfThreads) {

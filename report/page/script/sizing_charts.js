@@ -16,7 +16,7 @@ function sizingCharts(sizing) {
   };
   const tenants = curve.find((point) => point.tenants.length > 0)?.tenants ?? [];
   /** @param {Trial | undefined} trial @param {string} name */
-  const tenantIn = (trial, name) => trial?.tenants.find((tenant) => tenant.name === name);
+  const tenantIn = (trial, name) => trial && completeTenants(trial).find((tenant) => tenant.name === name);
   const verified = curve.map((point) =>
     sizing.verification?.curve.find((run) => amountOf(sizing, run) === amountOf(sizing, point)),
   );
@@ -81,7 +81,7 @@ function sizingCharts(sizing) {
         {
           label: 'simulated',
           colour: 'faint',
-          values: curve.map((point) => (point.tenants.length > 0 ? point.memory_bytes : null)),
+          values: curve.map((point) => (completeTenants(point).length > 0 ? point.memory_bytes : null)),
         },
       ],
       limits: [{ label: `the GPU has ${bytes(sizing.gpu.memory_bytes)}`, y: sizing.gpu.memory_bytes }],

@@ -30,7 +30,7 @@ function limitText(answer) {
 /** @param {Sizing} sizing @param {string} label @param {SizingPoint[]} points */
 function pointsTable(sizing, label, points) {
   const rows = points.map((point) => {
-    const tenant = point.tenants.find(({ name }) => name === sizing.tenant);
+    const tenant = completeTenants(point).find(({ name }) => name === sizing.tenant);
     return [
       amountText(sizing, amountOf(sizing, point)),
       trialBadge(point),
@@ -72,7 +72,7 @@ function curveSection(sizing) {
 /** @param {Sizing} sizing */
 function modesSection(sizing) {
   if (!sizing.comparison) return null;
-  const { modes, left_out: leftOut } = sizing.comparison;
+  const { modes, left_out: leftOut, caveats = [] } = sizing.comparison;
   const most = Math.max(...modes.map((mode) => answerOf(sizing, mode)));
   const rows = modes.map((mode) => {
     const amount = answerOf(sizing, mode);
@@ -101,6 +101,7 @@ function modesSection(sizing) {
       ['<Mode', sizing.varied, '<', 'interval', '<Limited by', '<Does not isolate', '<Model'],
       rows,
     ),
+    list('notes caution', caveats),
     list(
       'notes',
       leftOut.map(({ gpu, sharing, text }) => `Left out on ${gpu}, ${sharing}: ${text}.`),

@@ -6,9 +6,14 @@ function trialBadge({ fits, marginal, miss }) {
   return marginal ? badge('caution', `${text}, marginal`) : badge(fits ? 'good' : 'bad', text);
 }
 
+/** None if a replica failed: the figures are then those of fewer replicas. @param {Trial} trial */
+function completeTenants({ tenants }) {
+  return tenants.every(({ status }) => status === 'ok') ? tenants : [];
+}
+
 /** The latency bound that is nearest to its limit, or furthest past it. @param {Trial} trial */
 function nearestBound(trial) {
-  const all = trial.tenants.flatMap(({ name, bounds }) =>
+  const all = completeTenants(trial).flatMap(({ name, bounds }) =>
     bounds.map((bound) => ({ name, bound, share: (bound.observed_us ?? Number.MAX_VALUE) / bound.limit_us })),
   );
   return all.sort((one, other) => other.share - one.share).at(0);

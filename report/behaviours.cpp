@@ -91,7 +91,7 @@ std::string behaviours_footer(const std::vector<Behaviour>& behaviours, bool int
 }
 
 std::string behaviours_document(const std::vector<Behaviour>& behaviours, Source source, bool interrupted) {
-  Json document = new_document("behaviours");
+  Json document = new_document(behaviours_kind);
   document["source"] = source_word(source);
   document["interrupted"] = interrupted;
   document["holds"] = count_findings(behaviours, Finding::holds);

@@ -9,6 +9,8 @@
 // The result of playing a folder of scenarios: a line for each.
 namespace cotenant {
 
+inline constexpr std::string_view behaviours_kind = "behaviours";
+
 struct Behaviour {
   enum class Finding { holds, differs, not_testable };
 

@@ -33,13 +33,12 @@ std::string Palette::paint(Tone tone, std::string_view text) const {
   return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(tone)), printable(text));
 }
 
-void survive_closed_pipes() {
+void survive_failed_writes() {
   // A handler, unlike SIG_IGN, is not inherited by the programs that we start.
-  std::signal(SIGPIPE, [](int) {});
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, [](int) {});
 }
 
 void print_output(std::string_view text) {
-  survive_closed_pipes();
   const bool written =
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
   if (!written && errno != EPIPE) {

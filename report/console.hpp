@@ -18,8 +18,9 @@ struct Palette {
   [[nodiscard]] std::string paint(Tone tone, std::string_view text) const;
 };
 
-// A write to a pipe whose reader has gone then fails instead of ending the process.
-void survive_closed_pipes();
+// A write to a pipe whose reader has gone, or past the limit on file size, then fails instead of ending the
+// process.
+void survive_failed_writes();
 
 // Writes and flushes. A reader that has gone (`| head`) is no error; a full disk is an EnvironmentError.
 void print_output(std::string_view text);

@@ -1,12 +1,12 @@
 #include "report/output_folder.hpp"
 
 #include <fmt/core.h>
+#include <sys/file.h>
 
-#include <fstream>
+#include <cerrno>
 
-#include "base/atomic_file.hpp"
 #include "base/error.hpp"
-#include "report/page/page.hpp"
+#include "report/own_file.hpp"
 
 namespace cotenant {
 namespace {
@@ -16,45 +16,63 @@ namespace fs = std::filesystem;
 std::string mark_of(std::string_view file, std::string_view kind) {
   if (file == trace_file) return std::string(trace_mark);
   if (file == requests_file) return std::string(requests_mark);
-  if (file.ends_with(".html")) return std::string(page_mark);
+  if (file == page_file) return std::string(page_mark);
   if (file == page_timeline_file) kind = page_timeline_kind;
   return fmt::format("\"kind\": \"{}\",\n  \"generator\": \"cotenant", kind);
 }
 
-bool may_replace(const fs::path& file, const std::string& mark) {
-  std::error_code missing;
-  const fs::file_status status = fs::symlink_status(file, missing);
-  if (!fs::exists(status)) return true;
-  if (!fs::is_regular_file(status)) return false;
-  std::string head(1024, '\0');
-  std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
-  return head.find(mark) != std::string::npos;
-}
-
 }  // namespace
 
-OutputFolder::OutputFolder(fs::path folder, std::string_view kind, const std::vector<std::string_view>& files)
-    : folder_(std::move(folder)) {
+bool make_folder(const fs::path& folder) {
   std::error_code problem;
-  made_ = fs::create_directories(folder_, problem);
-  if (problem) {
-    const std::string message =
-        fmt::format("--out: cannot make the folder '{}': {}", folder_.string(), problem.message());
-    if (problem == std::errc::no_space_on_device) throw EnvironmentError(message);
-    throw InputError(message);
-  }
-  for (const std::string_view file : files) {
-    if (may_replace(path(file), mark_of(file, kind))) continue;
-    throw InputError(fmt::format(
-        "--out: {} is not part of a cotenant {} and would be lost; move it, or choose another folder",
-        path(file).string(), kind));
-  }
-  const AtomicFile can_be_written(path(files.front()));
+  const bool made = fs::create_directories(folder, problem);
+  if (!problem) return made;
+  const std::string message =
+      fmt::format("--out: cannot make the folder '{}': {}", folder.string(), problem.message());
+  if (problem == std::errc::no_space_on_device || problem.value() == EDQUOT) throw EnvironmentError(message);
+  throw InputError(message);
+}
+
+OutputFolder::OutputFolder(fs::path folder, std::string_view kind, std::vector<std::string_view> files)
+    : folder_(std::move(folder)),
+      drafts_(folder_ / ".cotenant-draft"),
+      kind_(kind),
+      files_(std::move(files)),
+      made_(make_folder(folder_)) {
+  files_.push_back(summary_file);
+  lock();
+  require_files_replaceable();
+  // Those of a run that was killed.
+  std::error_code make_folder_will_tell;
+  fs::remove_all(drafts_, make_folder_will_tell);
+  make_folder(drafts_);
 }
 
 OutputFolder::~OutputFolder() {
-  std::error_code not_empty;
-  if (made_) fs::remove(folder_, not_empty);
+  std::error_code ignored;
+  fs::remove_all(drafts_, ignored);
+  if (made_) fs::remove(folder_, ignored);
+}
+
+// A file system without locks is no reason to refuse the work.
+void OutputFolder::lock() {
+  lock_.reset(opendir(folder_.c_str()));
+  if (lock_ && flock(dirfd(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(fmt::format(
+        "--out: another cotenant is writing to {}; wait for it, or choose another folder", folder_.string()));
+  }
+}
+
+void OutputFolder::require_files_replaceable() const {
+  for (const std::string_view file : files_)
+    require_replaceable(folder_ / file, {mark_of(file, kind_)}, "part of a cotenant " + kind_);
+}
+
+void OutputFolder::commit() const {
+  // A run can be long, and a file may have come since.
+  require_files_replaceable();
+  fs::remove(folder_ / summary_file);
+  for (const std::string_view file : files_) fs::rename(draft(file), folder_ / file);
 }
 
 }  // namespace cotenant

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <dirent.h>
+
 #include <filesystem>
+#include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,29 +14,45 @@ inline constexpr std::string_view summary_file = "summary.json";
 inline constexpr std::string_view trace_file = "trace.json";
 inline constexpr std::string_view requests_file = "requests.csv";
 inline constexpr std::string_view page_file = "report.html";
+// The PageTimeline, from which the page can be made again.
+inline constexpr std::string_view page_timeline_file = "report-data.json";
+inline constexpr std::string_view page_timeline_kind = "page-timeline";
 
-// Each of our files has its mark within its first kilobyte; summary.json has that of new_document().
+// By these we know our own files. The JSON documents have the mark of new_document().
 inline constexpr std::string_view trace_mark = R"({"otherData":{"generator":"cotenant)";
 inline constexpr std::string_view requests_mark = "tenant,replica,instance,batch_size,due_us,";
 inline constexpr std::string_view page_mark = R"(<meta name="generator" content="cotenant)";
 
-// The folder of --out, made and checked before any work is done. Write its files with AtomicFile.
+// The folder of --out, made, checked and locked before any work is done. Its files are drafted in a hidden
+// folder inside it, so that a failure leaves the last result as it was.
 class OutputFolder {
  public:
-  // An InputError if the folder cannot be written, if one of `files` is there and is not ours, or if its
-  // summary.json is of another kind.
-  OutputFolder(std::filesystem::path folder, std::string_view kind,
-               const std::vector<std::string_view>& files);
+  // `files`: those beside summary.json, as constants. An InputError if the folder cannot be written or is in
+  // use, if one of the files is there and is not ours, or if its summary.json is of another kind.
+  OutputFolder(std::filesystem::path folder, std::string_view kind, std::vector<std::string_view> files);
   // A folder that was made for nothing goes away again.
   ~OutputFolder();
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
 
-  [[nodiscard]] std::filesystem::path path(std::string_view file) const { return folder_ / file; }
+  // Where to write the file.
+  [[nodiscard]] std::filesystem::path draft(std::string_view file) const { return drafts_ / file; }
+  // Puts every draft in its place. Whenever there is a summary.json, the other files belong to it.
+  void commit() const;
 
  private:
+  void lock();
+  void require_files_replaceable() const;
+
   std::filesystem::path folder_;
-  bool made_ = false;
+  std::filesystem::path drafts_;
+  std::string kind_;
+  std::vector<std::string_view> files_;
+  bool made_;
+  std::unique_ptr<DIR, int (*)(DIR*)> lock_{nullptr, closedir};
 };
+
+// For --out. False if it was there.
+bool make_folder(const std::filesystem::path& folder);
 
 }  // namespace cotenant

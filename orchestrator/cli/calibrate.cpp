@@ -8,14 +8,18 @@
 #include "base/log.hpp"
 #include "orchestrator/card_profile.hpp"
 #include "orchestrator/cli/commands.hpp"
+#include "orchestrator/cli/delivery.hpp"
 #include "orchestrator/cli/run_options.hpp"
 #include "planning/calibration/measure.hpp"
 #include "planning/calibration/trial_mixes.hpp"
 #include "report/calibration_report.hpp"
+#include "report/own_file.hpp"
 #include "scenario/read_profile.hpp"
 
 namespace cotenant::cli {
 namespace {
+
+constexpr std::string_view profile_mark = "# Written by `cotenant calibrate`";
 
 struct CalibrateArguments {
   std::string out;
@@ -48,6 +52,7 @@ ExitCode calibrate(const CalibrateArguments& arguments) {
   if (options.device.kind == DeviceChoice::Kind::virtual_device) {
     throw InputError("--device: only a real GPU can be calibrated; name one as cuda:N");
   }
+  require_replaceable(arguments.out, {profile_mark}, "a profile that calibrate wrote");
   AtomicFile file(arguments.out);
   catch_interrupts();
   const GpuProbe probe = probe_gpu(options.device.gpu);
@@ -71,12 +76,11 @@ ExitCode calibrate(const CalibrateArguments& arguments) {
   calibration::measure_slicing(card, result.profile);
   check_against_card(card, result);
 
-  file.write(fmt::format("# Written by `cotenant calibrate`, under driver {}.\n{}{}", probe.driver,
+  file.write(fmt::format("{}, under driver {}.\n{}{}", profile_mark, probe.driver,
                          probe.card.processes > 0 ? "# Other processes were using the GPU.\n" : "",
                          profile_yaml(result.profile)));
-  file.commit();
-  print_output(arguments.json ? document_text(calibration_json(result))
-                              : calibration_text(result, Palette::of_standard_output()));
+  deliver([&] { file.commit(); }, arguments.json ? document_text(calibration_json(result))
+                                                 : calibration_text(result, Palette::of_standard_output()));
   return ExitCode::ok;
 }
 

@@ -1,13 +1,11 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "base/atomic_file.hpp"
 #include "base/log.hpp"
 #include "base/printable.hpp"
 #include "orchestrator/cli/commands.hpp"
+#include "orchestrator/cli/delivery.hpp"
 #include "report/comparison.hpp"
-#include "report/output_folder.hpp"
-#include "report/page/page.hpp"
 #include "report/stored_result.hpp"
 
 namespace cotenant::cli {
@@ -28,14 +26,14 @@ ExitCode compare_results(const CompareArguments& arguments) {
   ComparedResult a = read_result(arguments.a);
   const Comparison comparison = compare(std::move(a), read_result(arguments.b));
   const Json document = comparison_json(comparison);
-  if (arguments.out) {
-    const OutputFolder folder(*arguments.out, comparison_kind, {summary_file, page_file});
-    write_page(folder.path(page_file), document);
-    write_file(folder.path(summary_file), document_text(document));
-  }
+  std::optional<OutputFolder> folder;
+  if (arguments.out) folder.emplace(*arguments.out, comparison_kind, std::vector{page_file});
   for (const std::string& warning : comparison.warnings) log::warning(printable(warning));
-  print_output(arguments.json ? document_text(document)
-                              : comparison_text(comparison, Palette::of_standard_output()));
+  const auto write_files = [&] {
+    if (folder) commit_with_page(*folder, document);
+  };
+  deliver(write_files, arguments.json ? document_text(document)
+                                      : comparison_text(comparison, Palette::of_standard_output()));
   return ExitCode::ok;
 }
 

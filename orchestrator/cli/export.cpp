@@ -13,8 +13,10 @@
 #include "report/console.hpp"
 #include "report/deploy/cluster_job.hpp"
 #include "report/deploy/formats.hpp"
+#include "report/deploy/marks.hpp"
 #include "report/deploy/quoting.hpp"
 #include "report/deploy/result_file.hpp"
+#include "report/own_file.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/read_scenario.hpp"
 #include "scenario/yaml/words.hpp"
@@ -70,7 +72,11 @@ Allocation placement_of(const ExportArguments& arguments) {
                       .slots = replicas,
                       .residents = {{.name = "service", .replicas = replicas}}};
   // The count is the user's own, so no simulation can be at odds with the platform.
-  return {.name = "shared", .platform = ClusterPlatform::kubernetes, .layouts = {layout}, .repeats = true};
+  return {.name = "shared",
+          .platform = ClusterPlatform::kubernetes,
+          .layouts = {layout},
+          .repeats = true,
+          .basis = "a count that was given, and not simulated"};
 }
 
 // Replicas that are all alike, or each on a MIG instance, cannot meet in another mix on a larger node.
@@ -125,8 +131,7 @@ std::map<std::string, std::string> images_of(const ExportArguments& arguments, c
   return images;
 }
 
-Deployment deployment_of(const ExportArguments& arguments) {
-  Allocation placement = placement_of(arguments);
+Deployment deployment_of(const ExportArguments& arguments, Allocation placement) {
   if (arguments.gpus_per_node)
     widen(placement, bounded("--gpus-per-node", arguments.gpus_per_node, 1, most_gpus_per_node));
   const std::vector<std::string> nodes = node_names(arguments, placement);
@@ -156,7 +161,10 @@ std::string text_of(const ExportArguments& arguments) {
   if (arguments.kubernetes_namespace) require_plain("--namespace", *arguments.kubernetes_namespace);
   if (arguments.volume_claim) require_plain("--volume-claim", *arguments.volume_claim);
   const auto format = std::ranges::find(placement_formats, arguments.format, &PlacementFormat::name);
-  if (format != placement_formats.end()) return format->write(deployment_of(arguments));
+  if (format != placement_formats.end()) {
+    const Allocation placement = placement_of(arguments);
+    return with_basis(format->write(deployment_of(arguments, placement)), placement.basis);
+  }
   if (arguments.replicas || arguments.sharing || arguments.gpus_per_node) {
     throw InputError(
         fmt::format("--replicas, --sharing and --gpus-per-node do not apply to {}", arguments.format));
@@ -168,18 +176,12 @@ std::string text_of(const ExportArguments& arguments) {
 }
 
 ExitCode run_export(const ExportArguments& arguments) {
-  survive_closed_pipes();
   const std::string text = text_of(arguments);
-  std::error_code missing;
-  if (!arguments.out) {
-    print_output(text);
-  } else if (arguments.source &&
-             (std::filesystem::equivalent(*arguments.out, *arguments.source, missing) ||
-              std::filesystem::equivalent(
-                  *arguments.out, std::filesystem::path(*arguments.source) / summary_file, missing))) {
-    throw InputError("--out: that is the file which is being exported; choose another");
-  } else {
+  if (arguments.out) {
+    require_replaceable(*arguments.out, export_marks(), "a file that cotenant exported");
     write_file(*arguments.out, text);
+  } else {
+    print_output(text);
   }
   return ExitCode::ok;
 }

@@ -2,12 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include <memory>
 #include "analysis/analyser.hpp"
 #include "analysis/expectation_watch.hpp"
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
 #include "base/printable.hpp"
 #include "base/progress.hpp"
+#include "orchestrator/cli/delivery.hpp"
 #include "orchestrator/cli/result_files.hpp"
 #include "planning/what_if.hpp"
 #include "report/result_json.hpp"
@@ -15,6 +17,15 @@
 
 namespace cotenant::cli {
 namespace {
+
+// Null without --out.
+std::unique_ptr<ResultFiles> files_for(const Scenario& scenario, const OutputOptions& output,
+                                       const NameTable& names) {
+  if (!output.out) return nullptr;
+  auto files = std::make_unique<ResultFiles>(*output.out, scenario, names, output.ask_for_blocks);
+  if (output.trace_blocks) files->trace_blocks();
+  return files;
+}
 
 Summary play_into(const Scenario& scenario, const Producer& produce, NameTable& names, ResultFiles* files) {
   Progress progress(scenario.name);
@@ -52,22 +63,24 @@ void add_options(std::vector<Option>& options, OutputOptions& output) {
                      &output.no_what_if});
 }
 
-Summary play(const Scenario& scenario, const Producer& produce) {
+Summary play(const Scenario& scenario, const OutputOptions& output, const Producer& produce) {
   NameTable names;
-  return play_into(scenario, produce, names, nullptr);
+  const std::unique_ptr<ResultFiles> files = files_for(scenario, output, names);
+  Summary summary = play_into(scenario, produce, names, files.get());
+  if (!files) return summary;
+  if (!output.no_what_if) add_what_if(scenario, summary);
+  files->commit(result_json(summary), summary.origin);
+  return summary;
 }
 
 ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, const Producer& produce) {
   if (output.trace_blocks && !output.out)
     throw InputError("--trace-blocks adds to the trace that --out writes; give --out DIR too");
   catch_interrupts();
-  survive_closed_pipes();
-  NameTable names;
-  std::optional<ResultFiles> files;
-  if (output.out) files.emplace(*output.out, scenario, names, output.ask_for_blocks);
-  if (output.trace_blocks) files->trace_blocks();
 
-  Summary summary = play_into(scenario, produce, names, files ? &*files : nullptr);
+  NameTable names;
+  const std::unique_ptr<ResultFiles> files = files_for(scenario, output, names);
+  Summary summary = play_into(scenario, produce, names, files.get());
   if (!output.no_what_if) add_what_if(scenario, summary);
 
   for (const std::string& warning : summary.warnings) log::warning(printable(warning));
@@ -76,17 +89,11 @@ ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, 
     if (output.json) log::warning(printable(summary.replicas[failure.replica].label + ": " + failure.cause));
   }
   const Json document = result_json(summary);
-  const auto print = [&] {
-    print_output(output.json ? document_text(document) : result_text(summary, Palette::of_standard_output()));
-  };
-  try {
+  const auto write_files = [&] {
     if (files) files->commit(document, summary.origin);
-  } catch (const Error&) {
-    // A full disk must not lose the result of a long run.
-    print();
-    throw;
-  }
-  print();
+  };
+  deliver(write_files,
+          output.json ? document_text(document) : result_text(summary, Palette::of_standard_output()));
   return exit_code_of(summary);
 }
 

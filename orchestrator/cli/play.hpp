@@ -31,8 +31,8 @@ void add_options(std::vector<Option>& options, OutputOptions& output);
 // caught: it watches interrupt_flag().
 using Producer = std::function<Origin(NameTable&, Sink&)>;
 
-// Shows progress, and reports nothing.
-Summary play(const Scenario& scenario, const Producer& produce);
+// Shows progress and writes the files, but prints nothing.
+Summary play(const Scenario& scenario, const OutputOptions& output, const Producer& produce);
 
 // Shows progress, logs the warnings (the scenario's and the Origin's too) and prints the result.
 ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, const Producer& produce);

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <set>
 
+#include "base/atomic_file.hpp"
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
 #include "base/printable.hpp"
+#include "orchestrator/cli/delivery.hpp"
 #include "orchestrator/cli/formats.hpp"
+#include "orchestrator/cli/result_files.hpp"
 #include "report/behaviours.hpp"
 #include "scenario/yaml/words.hpp"
 #include "sim/simulate.hpp"
@@ -71,13 +74,32 @@ std::string why_untestable(const Scenario& scenario, const std::optional<Platfor
   return "";
 }
 
-Behaviour test_behaviour(const Scenario& scenario, std::string obstacle, const FolderPlayer& player) {
+// Under --out each scenario has a folder with the name of its file.
+OutputOptions output_for(const Scenario& scenario, OutputOptions output) {
+  if (output.out) output.out = fs::path(*output.out) / scenario.file.stem();
+  return output;
+}
+
+void check_result_folders(const std::vector<Scenario>& scenarios, const OutputOptions& output) {
+  std::set<std::string> taken;
+  for (const Scenario& scenario : scenarios) {
+    const std::string folder = *output_for(scenario, output).out;
+    if (!taken.insert(folder).second) {
+      throw InputError({.file = scenario.file},
+                       fmt::format("another scenario's result goes to {} too; rename one of them", folder));
+    }
+    ResultFiles::check(folder);
+  }
+}
+
+Behaviour test_behaviour(const Scenario& scenario, std::string obstacle, const OutputOptions& output,
+                         const FolderPlayer& player) {
   const std::string file = scenario.file.filename();
   try {
     const Producer produce = [&](NameTable& names, Sink& sink) {
       return player.produce(scenario, names, sink);
     };
-    if (obstacle.empty()) return behaviour_from(file, play(scenario, produce));
+    if (obstacle.empty()) return behaviour_from(file, play(scenario, output_for(scenario, output), produce));
   } catch (const UnsupportedError& refusal) {
     obstacle = refusal.what();
   } catch (const Error& error) {
@@ -95,8 +117,6 @@ bool is_folder(const std::string& path) {
 
 ExitCode play_folder(const std::string& folder, const Overrides& overrides, const OutputOptions& output,
                      const FolderPlayer& player) {
-  if (output.out)
-    throw InputError("--out keeps the result of one scenario; give one file of the folder, or use --json");
   const std::vector<Scenario> scenarios = scenarios_in(folder, overrides);
   const std::optional<Platform> card = player.real_card ? std::optional(player.real_card()) : std::nullopt;
   std::vector<std::string> obstacles;
@@ -107,12 +127,16 @@ ExitCode play_folder(const std::string& folder, const Overrides& overrides, cons
   }
 
   catch_interrupts();
-  survive_closed_pipes();
+  std::optional<OutputFolder> results;
+  if (output.out) {
+    results.emplace(*output.out, behaviours_kind, std::vector<std::string_view>{});
+    check_result_folders(scenarios, output);
+  }
   const Palette palette = Palette::of_standard_output();
   std::vector<Behaviour> behaviours;
   std::set<std::string> warned;
   for (std::size_t index = 0; index < scenarios.size(); ++index) {
-    Behaviour behaviour = test_behaviour(scenarios[index], obstacles[index], player);
+    Behaviour behaviour = test_behaviour(scenarios[index], obstacles[index], output, player);
     if (interrupt_flag()) break;  // Half a run shows nothing either way.
     for (const std::string& warning : behaviour.warnings) {
       if (warned.insert(warning).second) log::warning(printable(behaviour.file + ": " + warning));
@@ -122,9 +146,14 @@ ExitCode play_folder(const std::string& folder, const Overrides& overrides, cons
   }
 
   const bool interrupted = interrupt_flag();
-  print_output(output.json
-                   ? behaviours_document(behaviours, card ? Source::measured : Source::simulated, interrupted)
-                   : behaviours_footer(behaviours, interrupted, palette));
+  const std::string document =
+      behaviours_document(behaviours, card ? Source::measured : Source::simulated, interrupted);
+  const auto write_files = [&] {
+    if (!results) return;
+    write_file(results->draft(summary_file), document);
+    results->commit();
+  };
+  deliver(write_files, output.json ? document : behaviours_footer(behaviours, interrupted, palette));
   if (interrupted) return ExitCode::interrupted;
   const bool differs = std::ranges::count(behaviours, Behaviour::Finding::differs, &Behaviour::finding) > 0;
   return differs ? ExitCode::missed : ExitCode::ok;

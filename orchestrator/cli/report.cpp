@@ -9,6 +9,7 @@
 #include "report/compared_result.hpp"
 #include "report/console.hpp"
 #include "report/output_folder.hpp"
+#include "report/own_file.hpp"
 #include "report/page/page.hpp"
 #include "report/result_json.hpp"
 #include "report/stored_result.hpp"
@@ -61,8 +62,8 @@ ExitCode make_report(const ReportArguments& arguments) {
   if (kind == result_kind) compared_result(document, arguments.result, summary);
 
   const fs::path page = page_path(summary, arguments.out);
-  const std::string name = page.filename();
-  const OutputFolder folder(fs::absolute(page).parent_path(), kind, {name});
+  require_replaceable(page, {page_mark}, "a page of cotenant's");
+  make_folder(fs::absolute(page).parent_path());
   const Json timeline =
       kind == result_kind && !arguments.no_timeline ? timeline_beside(summary, document) : Json();
   write_page(page, document, timeline.is_null() ? nullptr : &timeline);

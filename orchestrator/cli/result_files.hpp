@@ -17,6 +17,9 @@ class ResultFiles {
   ResultFiles(const std::string& folder, const Scenario& scenario, const NameTable& names,
               bool ask_for_blocks);
 
+  // Throws what the constructor would about the folder, and leaves it as it is.
+  static void check(const std::string& folder);
+
   void trace_blocks() { trace_.show_blocks(); }
   void listen_to(Tee& records) {
     records.add(trace_);

@@ -4,13 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/atomic_file.hpp"
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
 #include "base/printable.hpp"
+#include "orchestrator/cli/delivery.hpp"
 #include "planning/parallel.hpp"
-#include "report/console.hpp"
-#include "report/page/page.hpp"
 
 namespace cotenant::cli {
 
@@ -37,18 +35,16 @@ int threads_of(const SearchOptions& options) {
 }
 
 SearchOutput::SearchOutput(const SearchOptions& options, std::string_view kind) : json_(options.json) {
-  if (options.out) folder_.emplace(*options.out, kind, std::vector{summary_file, page_file});
   catch_interrupts();
-  survive_closed_pipes();
+  if (options.out) folder_.emplace(*options.out, kind, std::vector{page_file});
 }
 
 void SearchOutput::deliver(const Json& document, const std::string& text) const {
   for (const Json& warning : document.at("warnings")) log::warning(printable(warning.get<std::string>()));
-  // Printed first: a full disk must not lose the result of a long search.
-  print_output(json_ ? document_text(document) : text);
-  if (!folder_) return;
-  write_page(folder_->path(page_file), document);
-  write_file(folder_->path(summary_file), document_text(document));
+  const auto write_files = [&] {
+    if (folder_) commit_with_page(*folder_, document);
+  };
+  cli::deliver(write_files, json_ ? document_text(document) : text);
 }
 
 }  // namespace cotenant::cli

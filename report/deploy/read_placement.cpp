@@ -13,6 +13,33 @@
 namespace cotenant::deploy {
 namespace {
 
+// Null unless a real GPU ran `size --verify`.
+Json real_verification(const Json& document) {
+  const Json verification = document.value("verification", Json());
+  return !verification.is_null() && verification.at("source") == "measured" ? verification : Json();
+}
+
+std::string basis_of(const Json& document) {
+  if (!real_verification(document).is_null()) return "a simulation, with runs on a GPU";
+  return document.at("checked_on_hardware").get<bool>()
+             ? "a simulation, not a measurement"
+             : "a simulation whose model was not checked on this hardware";
+}
+
+std::vector<std::string> caveats_in(const Json& document) {
+  std::vector<std::string> caveats = document.at("caveats");
+  for (const Json& warning : document.at("warnings")) caveats.push_back(warning);
+  // The files show neither who was left out, nor up to which rate they hold, nor that more might fit.
+  const bool needs_its_answer = document.at("kind") == plan_kind ? !document.at("complete").get<bool>()
+                                                                 : document.at("interrupted").get<bool>() ||
+                                                                       document.at("varied") == "rate";
+  if (needs_its_answer) caveats.push_back(document.at("text"));
+  const Json verification = real_verification(document);
+  if (!verification.is_null() && verification.at("outcome") != "confirmed")
+    caveats.push_back(verification.at("text"));
+  return caveats;
+}
+
 // A result can have been edited, and its figures go into other systems' files.
 class Reader {
  public:
@@ -27,9 +54,8 @@ class Reader {
     Allocation placement{.name = document.at("name"),
                          .platform = word(document, "platform", ClusterPlatform::slurm),
                          .repeats = kind == sizing_kind,
-                         .caveats = document.at("caveats")};
-    if (kind == plan_kind && !document.at("complete").get<bool>())
-      placement.caveats.push_back(document.at("text"));
+                         .basis = basis_of(document),
+                         .caveats = caveats_in(document)};
     for (const Json& node : document.at("placement")) placement.layouts.push_back(layout(node));
     return placement;
   }

@@ -13,6 +13,7 @@ struct Allocation {
   std::vector<Layout> layouts;
   // A sizing is of one node, and holds for any number of them.
   bool repeats = false;
+  std::string basis;  // "a simulation"
   std::vector<std::string> caveats;
 };
 

@@ -6,10 +6,6 @@
 
 namespace cotenant {
 
-// Beside summary.json: the PageTimeline, from which the page can be made again.
-inline constexpr std::string_view page_timeline_file = "report-data.json";
-inline constexpr std::string_view page_timeline_kind = "page-timeline";
-
 // Whether the page can show a document of this kind.
 bool has_page(std::string_view kind);
 

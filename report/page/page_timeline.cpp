@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/output_folder.hpp"
 #include "report/page/page.hpp"
 
 namespace cotenant {

@@ -202,6 +202,24 @@ TEST(Folder, PrintsALineForEachScenarioAndExitsOneIfAnyDiffers) {
                                  HasSubstr("Holds: 1. Differs: 1. Not testable on this device: 1.")));
 }
 
+TEST(Folder, OutKeepsEachResultInAFolderOfItsName) {
+  const Scratch folder;
+  const Scratch out;
+  const std::string file = folder.write("a.yaml", expecting("kernel: a, count: 2"));
+  folder.write("b.yaml", expecting("kernel: a, count: 3"));
+  const Outcome outcome = run_cotenant({"simulate", folder.path(), "--out", out.path(), "--json"});
+  EXPECT_EQ(outcome.exit_code, 1) << outcome.err;
+  EXPECT_EQ(contents_of(out.path("summary.json")), outcome.out);
+  EXPECT_EQ(contents_of(out.path("a/summary.json")), run_cotenant({"simulate", file, "--json"}).out);
+
+  out.write("b/trace.json", "mine");
+  const Outcome refused = run_cotenant({"simulate", folder.path(), "--out", out.path()});
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_EQ(refused.out, "") << "nothing is played";
+  folder.write("a.yml", expecting("kernel: a, count: 2"));
+  EXPECT_THAT(run_cotenant({"simulate", folder.path(), "--out", out.path()}).err, HasSubstr("rename one"));
+}
+
 TEST(Folder, PlaysNothingIfItIsEmptyOrAFileIsBad) {
   const Scratch folder;
   EXPECT_EQ(run_cotenant({"simulate", folder.path()}).exit_code, 2);

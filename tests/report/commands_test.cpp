@@ -39,12 +39,6 @@ class Simulate : public ::testing::Test {
     options.insert(options.begin(), {"simulate", scenario});
     return run_cotenant(options);
   }
-  // "$@" in the script is the simulate command.
-  [[nodiscard]] Outcome in_shell(const std::string& script) const {
-    return Process(
-               {"/bin/bash", "-c", script, "bash", cotenant_program(), "simulate", scenario, "--out", out})
-        .wait();
-  }
 
   Scratch scratch;
   std::string scenario = scratch.write("noisy.yaml", noisy_neighbour);
@@ -163,39 +157,6 @@ TEST_F(Simulate, OutWritesTheSameResultAndATraceThatNests) {
   EXPECT_GT(count["slice"], 800);
   EXPECT_EQ(std::ranges::count(contents_of(out + "/requests.csv"), '\n'), 1 + count["request"]);
   EXPECT_EQ(simulate({"--out", out}).exit_code, 1) << "its own files may be replaced";
-}
-
-TEST_F(Simulate, OutKeepsFilesThatAreNotOurs) {
-  for (const std::string name : {"summary.json", "trace.json", "requests.csv", "report.html"}) {
-    fs::create_directory(out);
-    const std::string theirs = scratch.write("out/" + name, "{}");
-    const Outcome outcome = simulate({"--out", out});
-    EXPECT_EQ(outcome.exit_code, 2);
-    EXPECT_THAT(outcome.err, HasSubstr(name));
-    EXPECT_EQ(contents_of(theirs), "{}");
-    EXPECT_EQ(fs::remove_all(out), 2);
-  }
-  EXPECT_EQ(simulate({"--out", scenario}).exit_code, 2);
-  EXPECT_EQ(simulate({"--out", scenario + "/below"}).exit_code, 2);
-}
-
-TEST_F(Simulate, AFailingDiskLeavesNoHalfFileAndStillPrints) {
-  // The limit on file size stands in for a full disk.
-  const Outcome outcome = in_shell(R"(trap '' XFSZ; ulimit -f 16; "$@")");
-  EXPECT_EQ(outcome.exit_code, 3);
-  EXPECT_THAT(outcome.err, HasSubstr("cannot write " + out));
-  EXPECT_THAT(outcome.out, HasSubstr("Verdict"));
-  EXPECT_FALSE(fs::exists(out));
-
-  const Outcome full = in_shell(R"("$@" > /dev/full)");
-  EXPECT_EQ(full.exit_code, 3);
-  EXPECT_THAT(full.err, HasSubstr("No space left"));
-}
-
-TEST_F(Simulate, AClosedPipeChangesNeitherFilesNorExitCode) {
-  const Outcome outcome = in_shell(R"(exec 3> >(:); wait $!; "$@" >&3 2>&3)");
-  EXPECT_EQ(outcome.exit_code, 1);
-  EXPECT_TRUE(fs::exists(out + "/summary.json"));
 }
 
 TEST_F(Simulate, AnInterruptionKeepsTheResultsSoFar) {

@@ -5,6 +5,8 @@
 
 #include <memory>
 
+#include "base/printable.hpp"
+
 namespace cotenant::log {
 namespace {
 
@@ -18,7 +20,8 @@ spdlog::logger& logger() {
 }
 
 void write(spdlog::level::level_enum level, std::string_view message) {
-  logger().log(level, spdlog::string_view_t(message.data(), message.size()));
+  const std::string line = printable(message);
+  logger().log(level, spdlog::string_view_t(line.data(), line.size()));
 }
 
 }  // namespace

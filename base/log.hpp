@@ -2,7 +2,8 @@
 
 #include <string_view>
 
-// Messages for people. They go to standard error, so that standard output holds only the result.
+// Messages for people. They go to standard error, so that standard output holds only the result. Each
+// is one line, made printable().
 namespace cotenant::log {
 
 enum class Verbosity { quiet, normal, verbose };

@@ -2,21 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <boost/locale/utf.hpp>
+
 namespace cotenant {
 namespace {
 
-// The length in UTF-8 of the control character that starts the text, or 0.
-std::size_t control_length(std::string_view text) {
-  const auto starts_within = [&](std::string_view first, std::string_view last) {
-    const std::string_view head = text.substr(0, first.size());
-    return head >= first && head <= last;
+namespace utf = boost::locale::utf;
+
+bool is_safe_to_print(utf::code_point point) {
+  const auto within = [&](utf::code_point first, utf::code_point last) {
+    return point >= first && point <= last;
   };
-  if (static_cast<unsigned char>(text.front()) < 0x20 || text.front() == 0x7f) return 1;
-  if (starts_within("\xc2\x80", "\xc2\x9f")) return 2;
-  // Line separators and bidirectional overrides (U+2028 to U+202E), then isolates (U+2066 to U+2069).
-  if (starts_within("\xe2\x80\xa8", "\xe2\x80\xae") || starts_within("\xe2\x81\xa6", "\xe2\x81\xa9"))
-    return 3;
-  return 0;
+  const bool is_control = point < 0x20 || within(0x7f, 0x9f);
+  // Line separators, and the overrides and isolates of writing direction.
+  const bool moves_text = within(0x2028, 0x202e) || within(0x2066, 0x2069);
+  return !is_control && !moves_text && point != utf::illegal && point != utf::incomplete;
 }
 
 }  // namespace
@@ -24,13 +24,22 @@ std::size_t control_length(std::string_view text) {
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
-    const std::size_t length = control_length(text);
-    for (const char byte : text.substr(0, length))
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
-    if (length == 0) shown += text.front();
-    text.remove_prefix(length == 0 ? 1 : length);
+    const char* end = text.data();
+    if (is_safe_to_print(utf::utf_traits<char>::decode(end, text.data() + text.size()))) {
+      shown.append(text.data(), end);
+      text.remove_prefix(end - text.data());
+    } else {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+      text.remove_prefix(1);
+    }
   }
   return shown;
+}
+
+std::string shortened(std::string_view text, std::size_t longest) {
+  if (text.size() <= longest) return std::string(text);
+  while (longest > 0 && utf::utf_traits<char>::is_trail(text[longest])) --longest;
+  return std::string(text.substr(0, longest)) + "...";
 }
 
 }  // namespace cotenant

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
 #include "base/error.hpp"
 #include "base/readable.hpp"
 #include "importers/limits.hpp"
+#include "scenario/yaml/words.hpp"
 
 namespace cotenant {
 namespace {
@@ -74,10 +74,7 @@ void InputFile::refuse(const std::string& problem, int line) const {
 }
 
 std::string quoted_excerpt(std::string_view text) {
-  constexpr std::size_t longest = 80;
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' ' || letter > '~'; }, '?');
-  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+  return fmt::format("'{}'", yaml::shown(text));
 }
 
 }  // namespace cotenant

@@ -32,12 +32,8 @@ std::string rate(double per_second) {
 
 // Template arguments make names run to thousands of letters.
 std::string short_name(std::string_view name) {
-  constexpr std::size_t longest = 72;
   if (name.starts_with("void ")) name.remove_prefix(5);
-  if (name.size() <= longest) return std::string(name);
-  std::size_t end = longest - 3;
-  while (end > 0 && (name[end] & 0xC0) == 0x80) --end;  // Not inside a UTF-8 character.
-  return std::string(name.substr(0, end)) + "...";
+  return shortened(name, 70);
 }
 
 std::string requests_found(const ImportedWorkload& imported) {

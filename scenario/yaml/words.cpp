@@ -3,23 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/locale/utf.hpp>
 #include <cctype>
 
 #include "base/printable.hpp"
 
 namespace cotenant::yaml {
 namespace {
-
-// The length of the printable character at the start of `text`, or 0.
-std::size_t printable_length(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  auto next = text.begin();
-  const utf::code_point point = utf::utf_traits<char>::decode(next, text.end());
-  if (point == utf::illegal || point == utf::incomplete) return 0;
-  const std::string_view character(text.begin(), next);
-  return printable(character) == character ? character.size() : 0;
-}
 
 // Insertions, deletions, changes and swaps of neighbours.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -43,24 +32,11 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 bool is_printable(std::string_view text) {
-  while (!text.empty()) {
-    const std::size_t length = printable_length(text);
-    if (length == 0) return false;
-    text.remove_prefix(length);
-  }
-  return true;
+  return printable(text) == text;
 }
 
 std::string shown(std::string_view text) {
-  constexpr std::size_t longest = 80;
-  std::string result;
-  while (!text.empty() && result.size() < longest) {
-    const std::size_t length = printable_length(text);
-    result += length > 0 ? std::string(text.substr(0, length))
-                         : fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return text.empty() ? result : result + "...";
+  return printable(shortened(text, 80));
 }
 
 std::string folded(std::string_view word) {

@@ -9,11 +9,27 @@
 #include "base/error.hpp"
 
 namespace cotenant {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A rename would put a file in the place of a pipe, of /dev/null or of the link /dev/stdout.
+bool is_written_in_place(const fs::path& path) {
+  std::error_code missing;
+  return fs::is_other(path, missing) || (path.parent_path() == "/dev" && fs::is_symlink(path, missing));
+}
+
+fs::path partial_path_of(const fs::path& path) {
+  if (is_written_in_place(path)) return {};
+  return path.parent_path() / fmt::format(".{}.{}.partial", path.filename().string(), getpid());
+}
+
+}  // namespace
 
 AtomicFile::AtomicFile(std::filesystem::path path)
     : path_(std::move(path)),
-      partial_(path_.parent_path() / fmt::format(".{}.{}.partial", path_.filename().string(), getpid())),
-      stream_(partial_, std::ios::binary) {
+      partial_(partial_path_of(path_)),
+      stream_(partial_.empty() ? path_ : partial_, std::ios::binary) {
   if (!stream_) throw InputError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
 }
 
@@ -30,8 +46,10 @@ void AtomicFile::write(std::string_view text) {
 
 void AtomicFile::commit() {
   stream_.close();
-  if (write_error_ == 0 && (!stream_ || std::rename(partial_.c_str(), path_.c_str()) != 0))
+  if (write_error_ == 0 && !stream_) write_error_ = errno;
+  if (write_error_ == 0 && !partial_.empty() && std::rename(partial_.c_str(), path_.c_str()) != 0) {
     write_error_ = errno;
+  }
   if (write_error_ != 0) {
     throw EnvironmentError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(write_error_)));
   }

@@ -7,6 +7,7 @@
 namespace cotenant {
 
 // A file that appears whole or not at all: it is written beside its place and renamed by commit().
+// A device or a pipe is written in place.
 // A path that cannot be written is an InputError; a write that fails later (a full disk) an EnvironmentError.
 class AtomicFile {
  public:
@@ -20,7 +21,7 @@ class AtomicFile {
 
  private:
   std::filesystem::path path_;
-  std::filesystem::path partial_;
+  std::filesystem::path partial_;  // Empty when written in place.
   std::ofstream stream_;
   int write_error_ = 0;
 };

@@ -6,7 +6,7 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-#include <set>
+#include <algorithm>
 #include <sstream>
 
 #include "base/error.hpp"
@@ -24,7 +24,8 @@ namespace {
 
 class Events : public YAML::EventHandler {
  public:
-  Events(const std::string& file, const std::set<int>& tabbed) : file_(file), tabbed_(tabbed), tree_(file) {}
+  Events(const std::string& file, const std::vector<int>& tabbed)
+      : file_(file), tabbed_(tabbed), tree_(file) {}
 
   [[nodiscard]] const Entry& root() const { return tree_.root(); }
   [[nodiscard]] int last_line() const { return last_line_; }
@@ -53,7 +54,9 @@ class Events : public YAML::EventHandler {
   // Inside brackets, and so in JSON, tabs are harmless.
   int line(const YAML::Mark& mark) {
     last_line_ = mark.line + 1;
-    if (!flow_.empty() && !flow_.back() && tabbed_.contains(last_line_)) refuse_tab(file_, last_line_);
+    if (!flow_.empty() && !flow_.back() && std::ranges::binary_search(tabbed_, last_line_)) {
+      refuse_tab(file_, last_line_);
+    }
     return last_line_;
   }
   void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
@@ -66,7 +69,7 @@ class Events : public YAML::EventHandler {
   }
 
   const std::string& file_;
-  const std::set<int>& tabbed_;
+  const std::vector<int>& tabbed_;
   TreeBuilder tree_;
   std::vector<bool> flow_;
   int last_line_ = 1;
@@ -81,7 +84,7 @@ std::string advice_for(const std::string& complaint) {
 }
 
 std::optional<Entry> next_document(YAML::Parser& parser, const std::string& file,
-                                   const std::set<int>& tabbed) {
+                                   const std::vector<int>& tabbed) {
   Events events(file, tabbed);
   try {
     if (!parser.HandleNextDocument(events)) return std::nullopt;
@@ -92,8 +95,7 @@ std::optional<Entry> next_document(YAML::Parser& parser, const std::string& file
                        "a quote that opens here or just below is never closed");
     }
     const int line = problem.mark.line + 1;
-    if (!events.in_brackets() && !tabbed.empty() && *tabbed.begin() <= line)
-      refuse_tab(file, *tabbed.begin());
+    if (!events.in_brackets() && !tabbed.empty() && tabbed.front() <= line) refuse_tab(file, tabbed.front());
     throw InputError({.file = file, .line = line},
                      fmt::format("not valid YAML ({}); {}", shown(problem.msg), advice_for(problem.msg)));
   }
@@ -120,7 +122,7 @@ void emit(YAML::Emitter& out, const Node& node) {
 
 Entry parse(std::string_view text, const std::string& file) {
   const PreparedText source = prepare_text(text, file);
-  const std::set<int>& tabbed = source.lines_indented_by_tabs;
+  const std::vector<int>& tabbed = source.lines_indented_by_tabs;
   std::istringstream stream(source.text);
   YAML::Parser parser(stream);
   std::optional<Entry> found;

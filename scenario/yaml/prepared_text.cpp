@@ -42,7 +42,7 @@ void sort_out_tabs(PreparedText& source) {
     if (end == text.end() || *end == '\n' || *end == '#') {
       std::replace(begin, end, '\t', ' ');
     } else if (std::find(begin, end, '\t') != end) {
-      source.lines_indented_by_tabs.insert(line);
+      source.lines_indented_by_tabs.push_back(line);
     }
   }
 }
@@ -61,6 +61,12 @@ std::string with_plain_whitespace(std::string_view text) {
     in_indentation = plain.back() == '\n' || (in_indentation && plain.back() == ' ');
   }
   return plain;
+}
+
+bool is_json(std::string_view text) {
+  // Blanks, and the bytes of a byte order mark.
+  const std::size_t first = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return first != std::string_view::npos && text[first] == '{';
 }
 
 // The value of the \uXXXX with which `text` starts, or 0.
@@ -93,7 +99,7 @@ std::string with_surrogates_joined(std::string_view json) {
 
 PreparedText prepare_text(std::string_view text, const std::string& file) {
   check_limits(text, file);
-  PreparedText source{.text = text.starts_with('{') ? with_surrogates_joined(text) : std::string(text)};
+  PreparedText source{.text = is_json(text) ? with_surrogates_joined(text) : std::string(text)};
   // UTF-16, known by its zero bytes, cannot be changed byte by byte.
   if (text.find('\0') == std::string_view::npos) {
     source.text = with_plain_whitespace(source.text);

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // What must be done to a file's text before yaml-cpp can be trusted with it.
 namespace cotenant::yaml {
 
 struct PreparedText {
-  std::string text;  // With the same lines and the same meaning.
-  std::set<int> lines_indented_by_tabs;
+  std::string text;                         // With the same lines and the same meaning.
+  std::vector<int> lines_indented_by_tabs;  // Rising.
 };
 
 // Throws an InputError that names `file` for text past the limits.

@@ -28,10 +28,10 @@ const Dimension& nanoseconds() {
   static const Dimension dimension{
       "a time",
       "2.5ms",
-      {{"ns", 1, 1, {"nsec", "nanosecond", "nanoseconds"}},
+      {{"ns", 1, 1, {"nsec", "nanos", "nanosecond", "nanoseconds"}},
        // The micro sign, the Greek letter, and the micro sign as Windows' western code page saves it.
-       {"us", thousand, 1, {"\u00b5s", "\u03bcs", "\xb5s", "usec", "microsecond", "microseconds"}},
-       {"ms", million, 1, {"msec", "millisecond", "milliseconds"}},
+       {"us", thousand, 1, {"\u00b5s", "\u03bcs", "\xb5s", "usec", "micros", "microsecond", "microseconds"}},
+       {"ms", million, 1, {"msec", "millis", "millisecond", "milliseconds"}},
        {"s", billion, 1, {"sec", "secs", "second", "seconds"}},
        {"min", 60 * billion, 1, {"mins", "minute", "minutes"}},
        {"h", 3600 * billion, 1, {"hr", "hrs", "hour", "hours"}},

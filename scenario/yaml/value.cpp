@@ -2,30 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-
+#include "base/read_file.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/yaml/words.hpp"
 
 namespace cotenant::yaml {
 
 Value Value::from_file(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string text;
-  // In pieces, for a pipe does not say how long it is.
-  std::array<char, 1 << 16> piece{};
-  while (stream && std::ssize(text) <= limits::yaml_file.count) {
-    stream.read(piece.data(), piece.size());
-    text.append(piece.data(), stream.gcount());
-  }
-  if (!stream.is_open() || stream.bad()) {
-    const std::string cause = std::strerror(errno);
-    throw InputError({.file = file}, "cannot read it: " + cause);
-  }
-  return from_text(text, file);
+  return from_text(read_up_to(file, limits::yaml_file), file);
 }
 
 Value Value::from_text(std::string_view text, const std::filesystem::path& file) {

@@ -233,8 +233,10 @@ TEST(ReadYaml, NamesStayText) {
 
 TEST(ReadYaml, JsonEscapesGiveTheirCharacters) {
   const auto name = [](const std::string& escaped) {
-    return parse_scenario(R"({"version": 1, "tenants": [{"name": "a", "command": "x"}], "name": ")" +
-                          escaped + "\"}")
+    return parse_scenario(
+               "\uFEFF\n"
+               R"({"version": 1, "tenants": [{"name": "a", "command": "x"}], "name": ")" +
+               escaped + "\"}")
         .name;
   };
   EXPECT_EQ(name("\\u00b5 \\ud83d\\ude00"), "\u00b5 \U0001f600");

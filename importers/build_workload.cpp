@@ -1,6 +1,6 @@
 #include "importers/build_workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/random/uniform_int_distribution.hpp>
@@ -17,12 +17,6 @@ namespace {
 constexpr std::size_t most_requests = 300;
 constexpr std::size_t most_operations = 200'000;
 
-std::string listed(const std::set<int>& devices) {
-  std::string list;
-  for (const int device : devices) list += (list.empty() ? "" : ", ") + std::to_string(device);
-  return list;
-}
-
 TracedTenant choose_tenant(const Trace& trace, std::optional<int> device,
                            std::vector<std::string>& warnings) {
   std::map<TracedTenant, double> kernel_seconds;
@@ -35,7 +29,7 @@ TracedTenant choose_tenant(const Trace& trace, std::optional<int> device,
   if (device && !devices.contains(*device)) {
     throw InputError({.file = trace.file},
                      fmt::format("has no kernels on device {}; the devices with kernels are {}", *device,
-                                 listed(devices)));
+                                 fmt::join(devices, ", ")));
   }
   if (device) std::erase_if(kernel_seconds, [&](const auto& entry) { return entry.first.device != *device; });
 
@@ -44,7 +38,7 @@ TracedTenant choose_tenant(const Trace& trace, std::optional<int> device,
   if (!device && devices.size() > 1) {
     warnings.push_back(
         fmt::format("has kernels on devices {}; using the busiest, {}. Set the device to choose",
-                    listed(devices), busiest.device));
+                    fmt::join(devices, ", "), busiest.device));
   }
   const auto processes = std::ranges::count_if(
       kernel_seconds, [&](const auto& entry) { return entry.first.device == busiest.device; });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/readable.hpp"
 #include "importers/chrome_event.hpp"
 #include "importers/read_trace.hpp"
 #include "importers/trace_values.hpp"
@@ -31,6 +32,11 @@ class ChromeTraceReader {
           "export_chrome_trace()");
     }
     if (!json_.at_end()) json_.refuse("not valid JSON: there is more text after the end of the trace");
+    if (untimed_ > 0) {
+      trace_.warnings.push_back(
+          fmt::format("has {} without a valid ts and dur, left out; requests may be miscounted",
+                      counted(untimed_, "host event")));
+    }
     return std::move(trace_);
   }
 
@@ -108,7 +114,7 @@ class ChromeTraceReader {
     } else if (category == "cuda_sync") {
       add_wait();
     } else if (category == "overhead") {
-      if (const auto held = interval()) trace_.stalls.push_back({*held, process()});
+      if (const auto held = host_interval()) trace_.stalls.push_back({*held, process()});
     }
     check_record_count(trace_);
   }
@@ -117,6 +123,12 @@ class ChromeTraceReader {
   [[nodiscard]] std::optional<Interval> interval() const {
     if (!event_.has(Field::ts) || !event_.has(Field::dur)) return std::nullopt;
     return checked_interval(event_.precise(Field::ts) * 1000, event_.precise(Field::dur) * 1000);
+  }
+
+  std::optional<Interval> host_interval() {
+    const auto found = interval();
+    if (!found) ++untimed_;
+    return found;
   }
 
   // The `pid` of a GPU event is its device.
@@ -131,8 +143,9 @@ class ChromeTraceReader {
   Operation& add_operation(Operation::Kind kind) {
     const auto ran = interval();
     if (!ran) {
-      json_.refuse(fmt::format("the GPU event {} needs ts and dur, in microseconds, with dur from 0 to a day",
-                               quoted_excerpt(event_.title)));
+      json_.refuse(fmt::format(
+          "the GPU event {} needs ts and dur as numbers of microseconds, with dur from 0 to a day",
+          quoted_excerpt(event_.title)));
     }
     return trace_.operations.emplace_back(
         Operation{.ran = *ran,
@@ -156,13 +169,14 @@ class ChromeTraceReader {
 
   void add_call() {
     const auto kind = kind_of_call(event_.title);
-    const auto took = interval();
-    if (!kind || !took) return;
+    if (!kind) return;
+    const auto took = host_interval();
+    if (!took) return;
     trace_.calls.push_back({*took, event_.identifier(Field::pid), unsigned_id(Field::correlation), *kind});
   }
 
   void add_range() {
-    const auto open = interval();
+    const auto open = host_interval();
     if (!open) return;
     trace_.ranges.push_back({*open, trace_.names.intern(event_.title), event_.identifier(Field::pid),
                              event_.identifier(Field::tid)});
@@ -191,6 +205,7 @@ class ChromeTraceReader {
   ChromeEvent event_;
   Trace trace_;
   bool has_events_ = false;
+  std::int64_t untimed_ = 0;
 };
 
 }  // namespace

@@ -47,7 +47,7 @@ std::vector<HostEvent> operations_of(const Trace& trace, TracedTenant tenant) {
 template <class Record>
 class ByCorrelation {
  public:
-  ByCorrelation(const std::vector<Record>& records, TracedTenant tenant) {
+  ByCorrelation(const std::deque<Record>& records, TracedTenant tenant) {
     for (const Record& record : records) {
       if (record.correlation == uncorrelated || !tenant.may_be(record.process)) continue;
       index_.emplace_back(record.correlation, &record);

@@ -50,7 +50,8 @@ bool JsonStream::refill() {
   }
   line();
   const std::size_t room = static_cast<std::size_t>(import_limits::json_value.count) - kept;
-  const std::size_t wanted = std::max(read_size, std::min(kept, room));
+  // A long value is parsed anew after each read, so the reads grow fast.
+  const std::size_t wanted = std::max(read_size, std::min(15 * kept, room));
   window_.resize(std::max(window_.size(), kept + wanted + padding));
   std::memmove(window_.data(), &window_[position_], kept);
   window_offset_ += static_cast<std::int64_t>(position_);

@@ -96,7 +96,7 @@ class NsysCsvReader {
 
   [[nodiscard]] double number(Column column) const {
     const std::string_view cell = text(column);
-    const bool absent = cell.empty() || cell == "-" || cell == "N/A" || cell == "NA";
+    const bool absent = cell.empty() || cell == "-" || cell == "N/A" || cell == "n/a" || cell == "NA";
     return absent ? 0 : static_cast<double>(std::clamp(required(column), -1e18L, 1e18L));
   }
 

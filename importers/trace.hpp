@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -106,11 +107,12 @@ struct Trace {
   std::string file;
   std::string format;  // For people: "PyTorch profiler trace".
   NameTable names;
-  std::vector<Operation> operations;
-  std::vector<Call> calls;
-  std::vector<WaitDetail> waits;
-  std::vector<Range> ranges;
-  std::vector<Stall> stalls;
+  // Not vectors, which need three times their size while they grow.
+  std::deque<Operation> operations;
+  std::deque<Call> calls;
+  std::deque<WaitDetail> waits;
+  std::deque<Range> ranges;
+  std::deque<Stall> stalls;
   std::map<StreamKey, int> priorities;
   std::map<int, std::string> device_names;
   std::map<int, Bytes> peak_memory;          // By device.

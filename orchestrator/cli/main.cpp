@@ -1,4 +1,5 @@
 #include <exception>
+#include <new>
 
 #include "base/log.hpp"
 #include "orchestrator/cli/command.hpp"
@@ -12,8 +13,11 @@ int main(int argc, char** argv) {
   } catch (const Error& error) {
     log::error(error.what());
     return static_cast<int>(error.code());
+  } catch (const std::bad_alloc&) {
+    log::error("out of memory; allow this process more, or use a shorter trace or log, or fewer replicas");
+    return static_cast<int>(ExitCode::environment);
   } catch (const std::exception& error) {
-    // What is left comes from the system: no memory, no more processes, a failing disk.
+    // What is left comes from the system: no more processes, a failing disk.
     log::error(error.what());
     return static_cast<int>(ExitCode::environment);
   }

@@ -70,6 +70,18 @@ TEST(Inspect, AKernelsNameCannotDriveTheTerminal) {
   EXPECT_THAT(outcome.out, Not(HasSubstr("\x1b")));
 }
 
+TEST(Inspect, AFilesNameCannotDriveTheTerminal) {
+  EXPECT_THAT(refusal({"absent\x1b[2J"}), HasSubstr(R"(absent\x1b[2J: cannot be opened)"));
+}
+
+TEST(Inspect, WarnsOfHostEventsWithoutTimes) {
+  MadeTrace trace;
+  trace.launch("a", 10);
+  trace.add("user_annotation", "request", 1000, -1, "");
+  EXPECT_THAT(import_text(trace.json(), {.split = TraceSource::Split::none}).warnings,
+              ::testing::ElementsAre(HasSubstr("1 host event without a valid ts and dur")));
+}
+
 TEST(Inspect, ReadsAnNsysExportWithRangesPrioritiesAndMemory) {
   const Scratch scratch;
   const std::string file = database(scratch, "50% of #1?.sqlite", R"(
@@ -153,6 +165,16 @@ TEST(Inspect, RefusesInputPastItsLimits) {
 
   std::filesystem::resize_file(scratch.write("sparse", start), std::uintmax_t{17} << 30);
   EXPECT_THAT(refusal({scratch.path("sparse")}), HasSubstr("larger than the limit"));
+}
+
+TEST(Inspect, SaysInWordsThatMemoryRanOut) {
+  const auto under_cap = [](const std::string& line) {
+    return Process({"/bin/sh", "-c", "ulimit -v 100000; " + line, cotenant_program()}).wait();
+  };
+  if (under_cap(R"("$0" --version)").exit_code != 0) GTEST_SKIP() << "a sanitizer needs more address space";
+  const Outcome outcome = under_cap(R"((echo timestamp; yes 1) | "$0" inspect /dev/stdin)");
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.err, HasSubstr("out of memory"));
 }
 
 class PublicFile : public ::testing::Test {

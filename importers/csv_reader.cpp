@@ -5,29 +5,16 @@
 
 #include <algorithm>
 #include <cctype>
-#include <limits>
 #include <utility>
 
-#include "base/readable.hpp"
 #include "importers/limits.hpp"
 
 namespace cotenant {
 namespace {
 
-constexpr std::size_t csv_chunk_size = 262'144;
-
-bool is_too_long(std::size_t size) {
-  return Bytes{static_cast<std::int64_t>(size)} > import_limits::row;
-}
-
 // The label of the row that a spreadsheet adds below a table.
 bool is_total(std::string_view label) {
   return label == "Total" || label == "TOTAL" || label == "Grand Total";
-}
-
-std::string row_too_long() {
-  return fmt::format("the row is longer than the limit of {}; is a closing quote missing?",
-                     readable(import_limits::row));
 }
 
 }  // namespace
@@ -74,19 +61,21 @@ class CsvReader::Splitter {
   bool complete_ = true;
 };
 
-CsvReader::CsvReader(InputFile& file, const std::function<bool(Cells)>& is_header) : file_(&file) {
-  for (std::size_t tried = 0; tried <= import_limits::lines_above_header && !has_header_ && next_line();
+CsvReader::CsvReader(InputFile& file, const std::function<bool(Cells)>& is_header)
+    : file_(&file), lines_(file) {
+  for (std::size_t tried = 0; tried <= import_limits::lines_above_header && !has_header_ && lines_.next();
        ++tried) {
     for (const char separator : {',', '\t', ';', '|'}) {
       Splitter splitter(separator);
-      if (!splitter.add_line(text_)) continue;
+      if (!splitter.add_line(lines_.text())) continue;
       const Cells cells = splitter.cells();
       const bool fits = is_header(cells);
+      // A header beats a line that is none, and then more cells beat fewer.
       if (std::pair(fits, cells.size()) <= std::pair(has_header_, header_.size())) continue;
       has_header_ = fits;
       header_.assign(cells.begin(), cells.end());
       separator_ = cells.size() > 1 ? separator : '\0';
-      row_line_ = line_;
+      row_line_ = lines_.number();
     }
   }
   if (header_.size() > import_limits::columns) {
@@ -97,42 +86,17 @@ CsvReader::CsvReader(InputFile& file, const std::function<bool(Cells)>& is_heade
 
 CsvReader::~CsvReader() = default;
 
-bool CsvReader::next_line() {
-  std::size_t end = position_;
-  while (true) {
-    if (after_carriage_return_ && position_ < buffer_.size()) {
-      if (buffer_[position_] == '\n') end = ++position_;
-      after_carriage_return_ = false;
-    }
-    while (end < buffer_.size() && buffer_[end] != '\n' && buffer_[end] != '\r') ++end;
-    if (end < buffer_.size() || ended_) break;
-    buffer_.erase(0, std::exchange(position_, 0));
-    end = buffer_.size();
-    if (is_too_long(end)) file_->refuse(row_too_long(), line_ + 1);
-    buffer_.resize(end + csv_chunk_size);
-    buffer_.resize(end + file_->read({&buffer_[end], csv_chunk_size}));
-    ended_ = buffer_.size() < end + csv_chunk_size;
-  }
-  line_is_whole_ = end < buffer_.size();
-  if (!line_is_whole_ && end == position_) return false;
-  if (line_ == std::numeric_limits<int>::max() - 1) file_->refuse("has too many lines");
-  text_ = std::string_view(buffer_).substr(position_, end - position_);
-  after_carriage_return_ = line_is_whole_ && buffer_[end] == '\r';
-  position_ = end + (line_is_whole_ ? 1 : 0);
-  ++line_;
-  return true;
-}
-
 bool CsvReader::read_row() {
   do {
-    if (!next_line()) return false;
-  } while (text_.empty() || text_.starts_with("# "));
-  row_line_ = line_;
-  std::size_t length = text_.size();
-  while (!splitter_->add_line(text_)) {
-    if (!next_line()) file_->refuse("a quote opens here and never closes; is the file truncated?", row_line_);
-    length += text_.size() + 1;
-    if (is_too_long(length)) file_->refuse(row_too_long(), row_line_);
+    if (!lines_.next()) return false;
+  } while (lines_.text().empty() || lines_.text().starts_with("# "));
+  row_line_ = lines_.number();
+  std::size_t length = lines_.text().size();
+  while (!splitter_->add_line(lines_.text())) {
+    if (!lines_.next())
+      file_->refuse("a quote opens here and never closes; is the file truncated?", row_line_);
+    length += lines_.text().size() + 1;
+    check_row_length(*file_, length, row_line_);
   }
   return true;
 }
@@ -150,7 +114,7 @@ bool CsvReader::next_row() {
                       cells.size(), header_.size()),
           row_line_);
     }
-    if (!line_is_whole_ && cells.size() < header_.size() && !header_.back().empty()) {
+    if (!lines_.is_whole() && cells.size() < header_.size() && !header_.back().empty()) {
       file_->refuse(
           "the file is truncated: it ends in the middle of this row; remove the row, or copy it again",
           row_line_);

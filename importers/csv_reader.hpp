@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "importers/input_file.hpp"
+#include "importers/line_reader.hpp"
 
 namespace cotenant {
 
@@ -36,17 +36,10 @@ class CsvReader {
  private:
   class Splitter;
 
-  bool next_line();
   bool read_row();
 
   InputFile* file_;
-  std::string buffer_;
-  std::size_t position_ = 0;
-  bool ended_ = false;
-  bool after_carriage_return_ = false;
-  std::string_view text_;  // The current line.
-  bool line_is_whole_ = true;
-  int line_ = 0;
+  LineReader lines_;
   int row_line_ = 0;
 
   std::unique_ptr<Splitter> splitter_;

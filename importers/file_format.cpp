@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "importers/csv_reader.hpp"
 
@@ -26,14 +27,13 @@ constexpr std::array foreign_formats{
     Foreign{"\xFD\x37zXZ", "is compressed with xz; decompress it, or use gzip"},
     Foreign{"BZh9", "is compressed with bzip2; decompress it, or use gzip"},
     Foreign{"\x1F\x8B", "is compressed twice; gunzip it once"},
+    Foreign{"```", "has Markdown's ``` around it; remove the first and the last line"},
     Foreign{"version https://git-lfs",
             "is a Git LFS pointer, not the file itself; fetch it with git lfs pull"},
 };
 
 std::string shell_quoted(std::string_view text) {
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''"sv : std::string_view(&letter, 1);
-  return quoted + "'";
+  return "'" + boost::replace_all_copy(std::string(text), "'", R"('\'')") + "'";
 }
 
 void refuse_nsys_report(const InputFile& file) {
@@ -87,6 +87,15 @@ FileFormat format_of(const InputFile& file) {
   const std::string words = column_key(head);
   return boost::contains(words, "grdx") && boost::contains(words, "blkx") ? FileFormat::nsys_csv
                                                                           : FileFormat::table_log;
+}
+
+void refuse_text_above_json(const InputFile& file) {
+  const std::string_view head = file.head();
+  const std::size_t start = std::min(head.find("\n{"), head.find("\n[{"));
+  if (start == std::string_view::npos) return;
+  file.refuse(fmt::format("has other text above the JSON that starts on line {}; remove it",
+                          std::ranges::count(head.substr(0, start), '\n') + 2),
+              1);
 }
 
 }  // namespace cotenant

@@ -62,7 +62,7 @@ void warn_of_length(Scenario& scenario, const Tenant& tenant, const Replay& repl
         "its first arrival is at {}, after the duration of {}, so none is played. Plain numbers "
         "count from the start of the run; set `from` or `unit`",
         readable(offsets.front()), readable(scenario.duration));
-  } else if (offsets.back() > available) {
+  } else if (offsets.back() >= available) {
     problem = fmt::format(
         "it lasts {}, and the duration of {} plays only {} of its {}. Raise `duration`, or choose "
         "the part that matters with `from` and `to`",
@@ -77,21 +77,45 @@ void warn_of_length(Scenario& scenario, const Tenant& tenant, const Replay& repl
   if (!problem.empty()) warn(scenario, located({.file = replay.source.file}, problem));
 }
 
+// A fleet may name one long log for hundreds of services, so each log and each window of it is held once.
+class LogCache {
+ public:
+  using Offsets = std::shared_ptr<const std::vector<Duration>>;
+
+  explicit LogCache(Scenario& scenario) : scenario_(&scenario) {}
+
+  Offsets replayed(const LogSource& source) {
+    const Offsets& all = whole(source);
+    if (replays_unchanged(source)) return all;
+    Offsets& part = parts_[{all, source.from, source.to, source.speed_up}];
+    if (!part) part = std::make_shared<const std::vector<Duration>>(replayed_part(*all, source));
+    return part;
+  }
+
+ private:
+  using Time = std::optional<Duration>;
+
+  const Offsets& whole(const LogSource& source) {
+    Offsets& all = logs_[{source.file.lexically_normal(), source.column, source.unit}];
+    if (all) return all;
+    InputFile file(source.file);
+    RequestLog log = read_request_log(file, source);
+    for (const std::string& warning : log.warnings) warn(*scenario_, warning);
+    all = std::make_shared<const std::vector<Duration>>(std::move(log.offsets));
+    return all;
+  }
+
+  Scenario* scenario_;
+  std::map<std::tuple<std::filesystem::path, std::string, Time>, Offsets> logs_;
+  std::map<std::tuple<Offsets, Time, Time, double>, Offsets> parts_;
+};
+
 void import_logs(Scenario& scenario) {
-  std::map<std::tuple<std::filesystem::path, std::string, std::optional<Duration>>, RequestLog> logs;
+  LogCache logs(scenario);
   for (Tenant& tenant : scenario.tenants) {
     auto* replay = std::get_if<Replay>(&tenant.arrivals);
     if (replay == nullptr || replay->offsets) continue;
-    const LogSource& source = replay->source;
-    naming(source.where, [&] {
-      RequestLog& log = logs[{source.file.lexically_normal(), source.column, source.unit}];
-      if (log.offsets.empty()) {
-        InputFile file(source.file);
-        log = read_request_log(file, source);
-        for (const std::string& warning : log.warnings) warn(scenario, warning);
-      }
-      replay->offsets = std::make_shared<const std::vector<Duration>>(replayed_part(log.offsets, source));
-    });
+    naming(replay->source.where, [&] { replay->offsets = logs.replayed(replay->source); });
     warn_of_length(scenario, tenant, *replay);
   }
 }

@@ -12,6 +12,7 @@ Trace read_any(InputFile& file) {
   if (format == FileFormat::nsys_sqlite) return read_nsys_sqlite(file);
   if (format == FileFormat::nsys_csv) return read_nsys_csv(file);
   if (format == FileFormat::table_log) {
+    refuse_text_above_json(file);
     file.refuse(
         "is not a profiler trace. Traces are PyTorch profiler JSON, or Nsight Systems SQLite or "
         "cuda_gpu_trace CSV; a request log goes under `arrivals`");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -16,7 +17,7 @@ namespace {
 constexpr long double first_epoch = 1e9;
 constexpr long double last_epoch = 4e9;
 
-void shift_to_earliest(std::vector<Duration>& times) {
+void shift_to_earliest(auto& times) {
   if (times.empty()) return;
   const Duration earliest = std::ranges::min(times);
   for (Duration& time : times) time -= earliest;
@@ -163,6 +164,14 @@ void TimestampColumn::settle_numbers() {
                "and no grouping",
                comma_.first_ambiguous.text));
   }
+  if (!point_.ambiguous.empty() && !point && !comma && separator_ == ';') {
+    warnings_.push_back(located(
+        {where_.file, point_.first_ambiguous.line, where_.key},
+        fmt::format(
+            "the point in {} is read as a decimal point, but beside semicolons it often groups thousands; "
+            "if it does, save the column without grouping",
+            point_.first_ambiguous.text)));
+  }
   for (const double number : point_.ambiguous)
     store(comma ? number * 1000 : number, point_.first_ambiguous.line);
   for (const double number : comma_.ambiguous)
@@ -187,7 +196,8 @@ void TimestampColumn::settle_dates() {
            fmt::format("{} is ambiguous: the day or the month may come first; write dates as 2023-11-16",
                        first_ambiguous_date_.text));
   }
-  times_ = std::move(only_day_first_.line != 0 ? day_first_ : month_first_);
+  const std::deque<Duration>& reading = only_day_first_.line != 0 ? day_first_ : month_first_;
+  times_.assign(reading.begin(), reading.end());
 }
 
 std::vector<Duration> TimestampColumn::take_offsets() {
@@ -206,6 +216,10 @@ std::vector<Duration> TimestampColumn::take_offsets() {
 
 std::string TimestampColumn::notation() const {
   return name_of(*notation_);
+}
+
+bool TimestampColumn::assumes_seconds() const {
+  return !unit_ && notation_ == Notation{Notation::Kind::relative, 1s};
 }
 
 std::string TimestampColumn::name_of(Notation notation) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,6 +25,8 @@ class TimestampColumn {
   std::vector<Duration> take_offsets();
   // For people: "epoch milliseconds".
   [[nodiscard]] std::string notation() const;
+  [[nodiscard]] bool assumes_seconds() const;
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   struct Notation {
@@ -41,7 +43,7 @@ class TimestampColumn {
   struct Mark {
     Example as_decimal;
     Example first_ambiguous;
-    std::vector<double> ambiguous;
+    std::deque<double> ambiguous;
   };
 
   static std::string name_of(Notation notation);
@@ -62,6 +64,7 @@ class TimestampColumn {
   std::optional<Notation> notation_;
   int notation_line_ = 0;
   std::vector<Duration> times_;
+  std::vector<std::string> warnings_;
 
   Mark point_;
   Mark comma_;
@@ -69,8 +72,8 @@ class TimestampColumn {
   DateParser dates_;
   std::optional<std::string> zone_;
   // Both readings of the dates that have two, and a row that allows only one of them.
-  std::vector<Duration> day_first_;
-  std::vector<Duration> month_first_;
+  std::deque<Duration> day_first_;
+  std::deque<Duration> month_first_;
   Example first_ambiguous_date_;
   Example only_day_first_;
   Example only_month_first_;

@@ -1,10 +1,11 @@
 #include "importers/written_number.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <string>
+
+#include "scenario/yaml/units.hpp"
 
 namespace cotenant {
 namespace {
@@ -93,17 +94,9 @@ std::string_view trimmed(std::string_view text) {
 }
 
 std::optional<Duration> time_unit_named(std::string_view name) {
-  using Spellings = std::array<std::string_view, 4>;
-  static constexpr std::array<std::pair<Duration, Spellings>, 4> units{{
-      {1s, {"s", "sec", "secs", "seconds"}},
-      {1ms, {"ms", "msec", "millis", "milliseconds"}},
-      {1us, {"us", "usec", "micros", "microseconds"}},
-      {1ns, {"ns", "nsec", "nanos", "nanoseconds"}},
-  }};
-  for (const auto& [unit, spellings] : units) {
-    if (std::ranges::find(spellings, name) != spellings.end()) return unit;
-  }
-  return std::nullopt;
+  const yaml::Unit* unit = yaml::find_unit(yaml::nanoseconds(), std::string(name));
+  if (unit == nullptr || Duration{unit->times} > 1s) return std::nullopt;
+  return Duration{unit->times};
 }
 
 }  // namespace cotenant

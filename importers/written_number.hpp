@@ -23,7 +23,7 @@ std::optional<WrittenNumber> parse_number(std::string_view text);
 // Without white space, no-break spaces included, at either end.
 std::string_view trimmed(std::string_view text);
 
-// "ms", "msec", "millis" and so on, in lower case.
+// "ms", "msec", "millis" and so on, up to seconds.
 std::optional<Duration> time_unit_named(std::string_view name);
 
 }  // namespace cotenant

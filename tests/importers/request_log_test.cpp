@@ -50,6 +50,7 @@ TEST(RequestLog, EverySpellingGivesTheCleanResult) {
            "note,timestamp\n\"two\nlines, \"\"quoted\"\"\", 0 \n#7 is a 5\" disk,\"1.5\"\n",
            "# exported\ntimestamp,a\n0,x\n# more\ntimestamp,a\n1.5,x\n",
            "timestamp_ms\n0\n\"1,500.0\"\n",
+           "timestamp_millisecond\n0\n1500\n",
            "a|Timestamp (µs)\nx|0\nx|1 500 000\n",
            "timestamp\n1700000000.25\n1700000001.75\n",
            "timestamp\n1700000000250000\n1700000001750000\n",
@@ -76,6 +77,9 @@ TEST(RequestLog, PlainNumbersAreNotShiftedAndOptionsWin) {
   EXPECT_THAT(read_text("timestamp\n5\n7\n").offsets, ElementsAre(5s, 7s));
   EXPECT_THAT(read_text("timestamp,at\n1,500\n2,3000000000\n", {.column = "at", .unit = 1ns}).offsets,
               ElementsAre(500ns, 3s));
+  for (const std::string column : {"time-ms", "time.ms", "time/ms", "timeMillis", "Time (msec.)"}) {
+    EXPECT_THAT(read_text(column + "\n5\n", {.column = column}).offsets, ElementsAre(5ms)) << column;
+  }
   EXPECT_THAT(read_text("timestamp\n46400.25\n46400.5\n", {.unit = 24h}).offsets, ElementsAre(0h, 6h));
 }
 
@@ -101,6 +105,10 @@ TEST(RequestLog, WhatIsAmbiguousOrBrokenIsRefusedWithItsLine) {
       {"timestamp,timestamp\n1,2\n", "several columns"},
       {"when,size\n1,2\n", "only 'when', 'size'"},
       {"timestamp\n", "no rows"},
+      {"timestamp\n１\n", "'１' is not a time"},
+      {"```csv\ntimestamp\n1\n```\n", "Markdown"},
+      {"// exported\n\n{\"timestamp\":1}\n", "log:1: has other text above the JSON that starts on line 3"},
+      {"{\"timestamp_s\":1}\n{\"timestamp_ms\":2000}\n", "log:2: this row has 'timestamp_ms'"},
       {"{\"timestamp\":1}\n{\"time\":2}\n", "log:2: has no column"},
       {"{\"timestamp\":1}\n{\"timesta", "log:2: the file is truncated"},
   };
@@ -113,6 +121,25 @@ TEST(RequestLog, WhatIsAmbiguousOrBrokenIsRefusedWithItsLine) {
 TEST(RequestLog, WarnsOfRoundedTimesAndOfSpreadsheetDates) {
   EXPECT_THAT(read_text("timestamp\n1\n1\n2\n").warnings, ElementsAre(HasSubstr("whole seconds")));
   EXPECT_THAT(read_text("timestamp\n46400.25\n46400.5\n").warnings, ElementsAre(HasSubstr("spreadsheet")));
+}
+
+TEST(RequestLog, WarnsWhereItsReadingMayBeWrong) {
+  EXPECT_THAT(read_text("Elapsed (min)\n1\n", {.column = "Elapsed (min)"}).warnings,
+              ElementsAre(HasSubstr("`unit: min`")));
+  EXPECT_THAT(read_text("Elapsed (min)\n1\n", {.column = "Elapsed (min)", .unit = 1s}).warnings, IsEmpty());
+  EXPECT_THAT(read_text("timestamp\n23-11-16 23:59:58.5\n23-11-17 00:00:01\n").warnings,
+              ElementsAre(HasSubstr("a gap of 364 days after 1 arrival")));
+  EXPECT_THAT(read_text("a;timestamp_ms\nx;250\nx;1.500\n").warnings,
+              ElementsAre(HasSubstr("log:3: timestamp_ms: the point in '1.500'")));
+  EXPECT_THAT(read_text("a;timestamp\nx;0.250\nx;1.500\n").warnings, IsEmpty());
+}
+
+TEST(RequestLog, CountsLinesWhereverAReadEnds) {
+  for (const std::string shift : {"", " ", "  "}) {
+    std::string text = "timestamp" + shift + "\r\n";
+    for (int row = 0; row < 100'000; ++row) text += "1\r\n";
+    EXPECT_THAT([&] { read_text(text + "x"); }, ThrowsMessage<InputError>(HasSubstr("log:100002:")));
+  }
 }
 
 TEST(RequestLog, RowsInAnyOrderSurviveTheReadersBuffers) {
@@ -163,8 +190,26 @@ TEST(ImportFiles, SharesAWorkloadAndAppliesWindowAndSpeedUp) {
   EXPECT_THAT(scenario.warnings, IsEmpty());
 }
 
+TEST(ImportFiles, HoldsEachWindowOfALogOnce) {
+  const Scratch scratch;
+  const std::string log = scratch.write("log", "timestamp\n1\n4\n");
+  Scenario scenario;
+  for (const double speed_up : {1, 1, 2, 2}) {
+    scenario.tenants.push_back({.arrivals = Replay{.source = {.file = log, .speed_up = speed_up}}});
+  }
+  import_files(scenario);
+  const auto offsets = [&](int tenant) {
+    return std::get<Replay>(scenario.tenants[tenant].arrivals).offsets;
+  };
+  EXPECT_EQ(offsets(0), offsets(1));
+  EXPECT_EQ(offsets(2), offsets(3));
+  EXPECT_THAT(*offsets(1), ElementsAre(1s, 4s));
+  EXPECT_THAT(*offsets(3), ElementsAre(500ms, 2s));
+}
+
 TEST(ImportFiles, SaysWhenALogDoesNotSuitTheDuration) {
   EXPECT_THAT(imported("5s", "").warnings, ElementsAre(HasSubstr("plays only 4 of its 6 arrivals")));
+  EXPECT_THAT(imported("61s", "").warnings, ElementsAre(HasSubstr("plays only 5 of its 6 arrivals")));
   EXPECT_THAT(imported("10min", "").warnings, ElementsAre(HasSubstr("idle from then on")));
   EXPECT_THAT([] { imported("5s", ", from: 2min"); },
               ThrowsMessage<InputError>(HasSubstr("scenario.yaml:6")));

@@ -9,9 +9,9 @@
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/inspect_output.hpp"
 #include "report/console.hpp"
-#include "scenario/limits.hpp"
+#include "scenario/keys/arrivals_keys.hpp"
+#include "scenario/keys/trace_keys.hpp"
 #include "scenario/yaml/quantities.hpp"
-#include "scenario/yaml/scalars.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -29,7 +29,7 @@ struct Arguments {
 template <typename Value>
 std::optional<Value> read(const char* option, const Text& text, const yaml::Type<Value>& type) {
   if (!text) return std::nullopt;
-  return type.read(yaml::Value::from_text(*text, option));
+  return type.read(yaml::Value::from_argument(*text, option));
 }
 
 TraceSource trace_source(const Arguments& arguments) {
@@ -39,14 +39,11 @@ TraceSource trace_source(const Arguments& arguments) {
         {.file = arguments.file},
         "is a profiler trace; --column, --unit, --from, --to and --speed-up are for request logs");
   }
-  const auto splits = yaml::choice<TraceSource::Split>(
-      {{"auto", automatic}, {"step", step}, {"nvtx", nvtx}, {"sync", sync}, {"none", none}});
-  TraceSource source{
-      .file = arguments.file,
-      .solo_latency = read("--solo-latency", arguments.solo_latency, yaml::duration(1us, limits::step_time)),
-      .device = read("--device", arguments.device, yaml::integer(0, 1023)),
-      .split = read("--split", arguments.split, splits).value_or(automatic),
-      .range = arguments.range.value_or("")};
+  TraceSource source{.file = arguments.file,
+                     .solo_latency = read("--solo-latency", arguments.solo_latency, keys::solo_latency()),
+                     .device = read("--device", arguments.device, keys::traced_device()),
+                     .split = read("--split", arguments.split, keys::trace_split()).value_or(automatic),
+                     .range = arguments.range.value_or("")};
   if (arguments.range && source.split != automatic && source.split != nvtx) {
     throw InputError("--range applies only to --split nvtx");
   }
@@ -58,13 +55,12 @@ LogSource log_source(const Arguments& arguments) {
     throw InputError({.file = arguments.file},
                      "is not a profiler trace, which --device, --split, --range and --solo-latency are for");
   }
-  const auto offset = yaml::duration(0s, limits::request_time);
   return {.file = arguments.file,
           .column = arguments.column.value_or(""),
           .unit = read("--unit", arguments.unit, yaml::time_unit()),
-          .from = read("--from", arguments.from, offset),
-          .to = read("--to", arguments.to, offset),
-          .speed_up = read("--speed-up", arguments.speed_up, yaml::number(0.001, 1e6)).value_or(1)};
+          .from = read("--from", arguments.from, keys::log_from()),
+          .to = read("--to", arguments.to, keys::log_to()),
+          .speed_up = read("--speed-up", arguments.speed_up, keys::log_speed_up()).value_or(1)};
 }
 
 InspectedTrace inspect_trace(InputFile& file, const TraceSource& source) {
@@ -84,8 +80,7 @@ InspectedTrace inspect_trace(InputFile& file, const TraceSource& source) {
 InspectedLog inspect_log(InputFile& file, const LogSource& source) {
   InspectedLog inspected{source, read_request_log(file, source)};
   const std::vector<Duration>& all = inspected.log.offsets;
-  const bool as_it_is = !source.from && !source.to && source.speed_up == 1;
-  inspected.facts = as_it_is ? facts_of(all) : facts_of(replayed_part(all, source));
+  inspected.facts = replays_unchanged(source) ? facts_of(all) : facts_of(replayed_part(all, source));
   return inspected;
 }
 
@@ -124,7 +119,7 @@ Command inspect_command() {
             .value = "HOW",
             .help = "Trace: what divides it into requests",
             .target = &arguments->split,
-            .choices = {"auto", "step", "nvtx", "sync", "none"}},
+            .choices = keys::trace_split().shape.choices},
            {"--range", "NAME", "Trace: the NVTX range or annotation that marks a request", &arguments->range},
            {"--solo-latency", "TIME", "Trace: the median latency of a request alone, without a profiler",
             &arguments->solo_latency},

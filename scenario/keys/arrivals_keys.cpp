@@ -49,11 +49,10 @@ Table<ArrivalsDraft> arrivals_table() {
                   .by_default("timestamp"),
               key<ArrivalsDraft>("unit", &ArrivalsDraft::unit, time_unit(),
                                  "What the number 1 means in that column."),
-              key<ArrivalsDraft>("from", &ArrivalsDraft::from, duration(0s, longest_log),
+              key<ArrivalsDraft>("from", &ArrivalsDraft::from, log_from(),
                                  "Replay from this far into the log."),
-              key<ArrivalsDraft>("to", &ArrivalsDraft::to, duration(1ns, longest_log),
-                                 "Replay up to this far into the log."),
-              key<ArrivalsDraft>("speed_up", &ArrivalsDraft::speed_up, number(0.001, 1e6),
+              key<ArrivalsDraft>("to", &ArrivalsDraft::to, log_to(), "Replay up to this far into the log."),
+              key<ArrivalsDraft>("speed_up", &ArrivalsDraft::speed_up, log_speed_up(),
                                  "Replay this many times as fast."),
               key<ArrivalsDraft>(
                   "spread", &ArrivalsDraft::spread, boolean(),
@@ -75,6 +74,18 @@ Arrivals arrivals_of(const ArrivalsDraft& draft) {
 
 Type<double> request_rate() {
   return rate(limits::lowest_rate, limits::highest_rate);
+}
+
+Type<Duration> log_from() {
+  return duration(0s, longest_log);
+}
+
+Type<Duration> log_to() {
+  return duration(1ns, longest_log);
+}
+
+Type<double> log_speed_up() {
+  return number(0.001, 1e6);
 }
 
 Type<Arrivals> arrivals() {

@@ -1,6 +1,6 @@
 #include "scenario/keys/check_keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -51,10 +51,8 @@ Type<Check> truth_check() {
 Type<Check> sms_check() {
   const Type<std::vector<int>> list = list_of(integer(0, 4095), 1, 4096);
   return {.shape = list.shape, .read = [=](const Value& value) {
-            Check check{.sms = list.read(value)};
-            for (const int sm : check.sms)
-              check.wanted += fmt::format("{}{}", check.wanted.empty() ? "" : ", ", sm);
-            return check;
+            const std::vector<int> sms = list.read(value);
+            return Check{.wanted = fmt::format("{}", fmt::join(sms, ", ")), .sms = sms};
           }};
 }
 

@@ -35,8 +35,7 @@ void check_loop_advances(const Tenant& tenant, const Value& mapping) {
     if (!exits(request) && shortest_seconds(request) < to_seconds(limits::shortest_period)) {
       mapping.near("request").fail(
           "takes no time (under 1us), so its closed loop would never end; add a `kernel` or `cpu` step, or "
-          "give "
-          "`arrivals: {think: 1ms}` or `requests: 1`");
+          "give `arrivals: {think: 1ms}` or `requests: 1`");
     }
   }
 }

@@ -62,8 +62,7 @@ Table<Slo> slo_table() {
           is_per_token,
           "an SLO per token cannot be checked: cotenant models whole requests, not the tokens, KV cache and "
           "continuous batching of an LLM server. Such a server can be a neighbour, without an `slo` or with "
-          "one "
-          "on whole requests")
+          "one on whole requests")
       .refuse([](std::string_view name) { return name == "median"; }, "unknown key; did you mean `p50`?");
 }
 

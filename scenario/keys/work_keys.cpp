@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "scenario/keys/step_keys.hpp"
+#include "scenario/keys/trace_keys.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/yaml/quantities.hpp"
 #include "scenario/yaml/scalars.hpp"
@@ -42,37 +43,6 @@ std::vector<Stream> read_streams(const std::optional<Value>& given) {
     streams.back().name = entry.key();
   }
   return streams;
-}
-
-void finish_trace(TraceSource& source, const Value& mapping) {
-  using enum TraceSource::Split;
-  source.where = mapping.near("trace").where();
-  if (!source.range.empty() && source.split != automatic && source.split != nvtx) {
-    mapping.near("range").fail("applies only to `split: nvtx`");
-  }
-}
-
-const Table<TraceSource>& trace_table() {
-  using T = TraceSource;
-  using enum T::Split;
-  static const auto table =
-      Table<T>(
-          "workload",
-          {key<T>("trace", &T::file, path(),
-                  "A PyTorch or Nsight Systems trace, or a recording, of it alone.")
-               .required(),
-           key<T>("solo_latency", &T::solo_latency, duration(1us, limits::step_time),
-                  "The median latency of one request alone on the GPU, without a profiler."),
-           key<T>("device", &T::device, integer(0, 1023), "Which GPU of the trace."),
-           key<T>("split", &T::split,
-                  choice<T::Split>(
-                      {{"auto", automatic}, {"step", step}, {"nvtx", nvtx}, {"sync", sync}, {"none", none}}),
-                  "What divides the trace into requests: ProfilerSteps, NVTX ranges, synchronisations or "
-                  "nothing."),
-           key<T>("range", &T::range, name(), "The NVTX range or annotation that marks a request.")})
-          .shorthand("trace")
-          .finish(finish_trace);
-  return table;
 }
 
 template <typename T>

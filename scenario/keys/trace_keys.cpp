@@ -1,0 +1,56 @@
+#include "scenario/keys/trace_keys.hpp"
+
+#include "scenario/limits.hpp"
+#include "scenario/yaml/quantities.hpp"
+#include "scenario/yaml/scalars.hpp"
+
+namespace cotenant::keys {
+namespace {
+
+using namespace yaml;
+
+void finish_trace(TraceSource& source, const Value& mapping) {
+  using enum TraceSource::Split;
+  source.where = mapping.near("trace").where();
+  if (!source.range.empty() && source.split != automatic && source.split != nvtx) {
+    mapping.near("range").fail("applies only to `split: nvtx`");
+  }
+}
+
+}  // namespace
+
+Type<Duration> solo_latency() {
+  return duration(1us, limits::step_time);
+}
+
+Type<int> traced_device() {
+  return integer(0, 1023);
+}
+
+Type<TraceSource::Split> trace_split() {
+  using enum TraceSource::Split;
+  return choice<TraceSource::Split>(
+      {{"auto", automatic}, {"step", step}, {"nvtx", nvtx}, {"sync", sync}, {"none", none}});
+}
+
+const Table<TraceSource>& trace_table() {
+  using T = TraceSource;
+  static const auto table =
+      Table<T>(
+          "workload",
+          {key<T>("trace", &T::file, path(),
+                  "A PyTorch or Nsight Systems trace, or a recording, of it alone.")
+               .required(),
+           key<T>("solo_latency", &T::solo_latency, solo_latency(),
+                  "The median latency of one request alone on the GPU, without a profiler."),
+           key<T>("device", &T::device, traced_device(), "Which GPU of the trace."),
+           key<T>("split", &T::split, trace_split(),
+                  "What divides the trace into requests: ProfilerSteps, NVTX ranges, synchronisations or "
+                  "nothing."),
+           key<T>("range", &T::range, name(), "The NVTX range or annotation that marks a request.")})
+          .shorthand("trace")
+          .finish(finish_trace);
+  return table;
+}
+
+}  // namespace cotenant::keys

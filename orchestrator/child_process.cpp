@@ -51,6 +51,13 @@ void set_environment(const Environment& environment) {
   }
 }
 
+void become_keeper() {
+  setsid();
+  // A handler, unlike SIG_IGN, is not inherited by the programs that it starts.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, [](int) {});
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
 ChildProcess::ChildProcess(const std::function<void()>& body, Orphan orphan)
     : pid_(fork_into(body, orphan)) {}
 

@@ -16,6 +16,10 @@ using Environment = std::map<std::string, std::optional<std::string>>;
 
 void set_environment(const Environment& environment);
 
+// Puts a forked child out of reach of Ctrl-C and of a kill of the whole job, so that it can clean up after
+// both. Whatever it starts stays below it, even after detaching itself.
+void become_keeper();
+
 // A forked process, which is killed and reaped with this object unless it has ended.
 class ChildProcess {
  public:

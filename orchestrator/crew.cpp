@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/interrupt.hpp"
+#include "base/log.hpp"
 #include "base/readable.hpp"
 #include "scenario/arrival_sequence.hpp"
 #include "worker/each_step.hpp"
@@ -34,6 +35,7 @@ std::vector<int> instances_of(const Scenario& scenario) {
 Crew::Crew(const Scenario& scenario, const RunOptions& options, const Setup& setup, NameTable& names,
            Sink& sink)
     : scenario_(&scenario),
+      sink_(&sink),
       options_(options),
       replicas_(replicas_of(scenario)),
       workers_(workers_of(scenario)),
@@ -44,11 +46,12 @@ Crew::Crew(const Scenario& scenario, const RunOptions& options, const Setup& set
       runs_programs_(setup.run_program) {
   // Memory that a replica gives back matters only where another allocates during the run.
   const bool allocates = std::ranges::any_of(scenario.tenants, has_step<Alloc>);
-  const pid_t orchestrator = getpid();
+  log::debug("forking the workers");
   for (shm::WorkerIndex index = 0; index < size(); ++index) {
     worker::Assignment assignment{.scenario = &scenario,
                                   .segment = &segment_,
                                   .names = &names,
+                                  .orchestrator = getpid(),
                                   .index = index,
                                   .detail = sink.detail(),
                                   .gpu = setup.gpu,
@@ -59,9 +62,8 @@ Crew::Crew(const Scenario& scenario, const RunOptions& options, const Setup& set
     }
     supervisor_.start([&] {
       if (!setup.environments.empty()) set_environment(setup.environments[assignment.replicas.front()]);
-      if (runs_programs_ && scenario.tenants[replicas_[index].tenant].command)
-        setup.run_program(assignment, orchestrator);
-      worker::run_worker(assignment, *setup.open_context, orchestrator);
+      if (runs_programs_ && scenario.tenants[replicas_[index].tenant].command) setup.run_program(assignment);
+      worker::run_worker(assignment, *setup.open_context);
     });
   }
 }
@@ -85,11 +87,23 @@ void Crew::await_ready() {
       if (supervisor_.death(index) || (state != shm::WorkerState::starting && !is_leaving)) continue;
       waiting = true;
       // A program has a timeout of its own, which its worker keeps.
-      const Duration allowance = runs_program ? program->start_timeout : 0s;
-      if (watch.elapsed() < options_.start_timeout + allowance) continue;
-      supervisor_.give_up(index, fmt::format("not ready after {}", readable(options_.start_timeout)));
+      const Duration timeout = options_.start_timeout + (runs_program ? program->start_timeout : 0s);
+      if (watch.elapsed() >= timeout)
+        supervisor_.give_up(index, fmt::format("not ready after {}", readable(timeout)));
     }
   }
+  note_stage("the workers are ready");
+}
+
+void Crew::dismiss() {
+  note_stage("the replicas have ended");
+  log::debug("telling the workers to stop");
+  supervisor_.stop();
+  note_stage("the workers are gone");
+}
+
+void Crew::note_stage(std::string_view stage) const {
+  log::debug(fmt::format("{} after {}", stage, readable(HostClock::now() - began_)));
 }
 
 bool Crew::has_failed(shm::WorkerIndex worker) const {
@@ -105,6 +119,16 @@ void Crew::tend() {
   supervisor_.poll();
   for (shm::WorkerIndex worker = 0; worker < size(); ++worker) take_in(worker);
   inbox_.deliver();
+}
+
+void Crew::advance(std::vector<ReplicaIndex>& running) {
+  tend();
+  std::erase_if(running, [&](ReplicaIndex replica) {
+    if (!has_ended(replica)) return false;
+    sink_->on(conclude(replica, std::max(segment_.control().now(), run_start)));
+    return true;
+  });
+  inbox_.settle(running);
 }
 
 void Crew::read(shm::WorkerIndex worker) {

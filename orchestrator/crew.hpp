@@ -17,7 +17,7 @@ class Crew {
     std::vector<Environment> environments;  // By replica, or empty.
     const MpsDaemon* mps = nullptr;
     // The life of a `command` tenant's worker. Without it, such a tenant plays its workload.
-    std::function<void(const worker::Assignment&, pid_t orchestrator)> run_program;
+    std::function<void(const worker::Assignment&)> run_program;
   };
 
   // Forks the workers: one for each replica, or one for all under `one-process`.
@@ -34,6 +34,11 @@ class Crew {
   [[nodiscard]] bool has_ended(ReplicaIndex replica) const;
   // The last record of a replica that has ended. A failure is noted, and one without a time gets `now`.
   ExitRecord conclude(ReplicaIndex replica, Instant now);
+  // One step of a run in real time: tends the workers, and concludes and removes the replicas that have
+  // ended.
+  void advance(std::vector<ReplicaIndex>& running);
+  // Once every replica has ended. Returns when no worker is left.
+  void dismiss();
 
   [[nodiscard]] int size() const { return workers_.back() + 1; }
   [[nodiscard]] shm::WorkerIndex worker_of(ReplicaIndex replica) const { return workers_[replica]; }
@@ -43,11 +48,14 @@ class Crew {
   [[nodiscard]] const std::vector<Failure>& failures() const { return failures_; }
 
  private:
+  void note_stage(std::string_view stage) const;
   [[nodiscard]] bool has_failed(shm::WorkerIndex worker) const;
   void take_in(shm::WorkerIndex worker);
   [[nodiscard]] std::int64_t owed_by(ReplicaIndex replica) const;
 
+  HostTime began_ = HostClock::now();
   const Scenario* scenario_;
+  Sink* sink_;
   RunOptions options_;
   std::vector<Replica> replicas_;
   std::vector<shm::WorkerIndex> workers_;  // By replica.

@@ -8,7 +8,6 @@
 #include <thread>
 
 #include "base/interrupt.hpp"
-#include "base/log.hpp"
 #include "base/readable.hpp"
 #include "orchestrator/crew.hpp"
 #include "orchestrator/disturbances.hpp"
@@ -49,17 +48,13 @@ class GpuRun {
   }
 
   Origin run() {
-    note_stage("forked the workers");
     crew_.await_ready();
-    note_stage("the workers are ready");
     Origin origin = describe_gpu();
     crew_.inbox().set_context_memory(context_memory());
 
     crew_.segment().control().release(HostClock::now() + start_delay);
     follow();
-    note_stage("the replicas have ended");
-    crew_.supervisor().stop();
-    note_stage("the workers are gone");
+    crew_.dismiss();
 
     origin.throttling.assign(throttling_.begin(), throttling_.end());
     origin.interrupted = interrupt_flag();
@@ -69,10 +64,6 @@ class GpuRun {
   }
 
  private:
-  void note_stage(std::string_view stage) const {
-    log::debug(fmt::format("{} after {}", stage, readable(HostClock::now() - began_)));
-  }
-
   GpuFacts reported_gpu() {
     for (shm::WorkerIndex worker = 0; worker < crew_.size(); ++worker) {
       if (crew_.segment().worker(worker).gpu_known) return crew_.segment().worker(worker).gpu;
@@ -128,13 +119,7 @@ class GpuRun {
       }
 
       std::this_thread::sleep_until(crew_.supervisor().next_duty(HostClock::now() + poll_period));
-      crew_.tend();
-      std::erase_if(running_, [&](ReplicaIndex replica) {
-        if (!crew_.has_ended(replica)) return false;
-        programs_.on(crew_.conclude(replica, std::max(control.now(), run_start)));
-        return true;
-      });
-      crew_.inbox().settle(running_);
+      crew_.advance(running_);
     }
     programs_.settle(never);
   }
@@ -147,7 +132,6 @@ class GpuRun {
     }
   }
 
-  HostTime began_ = HostClock::now();
   const Scenario& scenario_;
   const RunOptions& options_;
   ProgramTenants programs_;

@@ -50,8 +50,7 @@ CardState mig_card(std::vector<CardState> cards, const GpuChoice& choice, const 
     if (!card.mig.empty()) return card;
     throw UnsupportedError(
         fmt::format("sharing: mig needs MIG instances, and the {} has none. An administrator can make them "
-                    "with `nvidia-smi "
-                    "mig`; cotenant never does",
+                    "with `nvidia-smi mig`; cotenant never does",
                     card.name));
   }
   throw UnsupportedError(

@@ -3,12 +3,10 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstring>
 #include <sstream>
 #include <thread>
@@ -79,11 +77,10 @@ MpsDaemon::MpsDaemon(std::string gpu_uuid) : gpu_uuid_(std::move(gpu_uuid)), fol
 
   close(lifeline_);
   keeper_->has_ended(control_timeout);
-  throw UnsupportedError(
-      fmt::format("cannot start an MPS daemon: `{} -d` is not on the PATH, or failed. It comes with the "
-                  "driver (on Ubuntu, in "
-                  "nvidia-compute-utils), and a container needs the driver's `compute` capability",
-                  control_program));
+  throw UnsupportedError(fmt::format(
+      "cannot start an MPS daemon: `{} -d` is not on the PATH, or failed. It comes with the driver (on "
+      "Ubuntu, in nvidia-compute-utils), and a container needs the driver's `compute` capability",
+      control_program));
 }
 
 MpsDaemon::~MpsDaemon() {
@@ -102,23 +99,21 @@ Environment MpsDaemon::client_environment() const {
 }
 
 void MpsDaemon::keep(int lifeline, int report) const {
-  // Out of reach of Ctrl-C and of a kill of the whole job, and no obstacle to a reader of our output.
-  setsid();
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, [](int) {});
+  become_keeper();
+  // Whoever reads our output must not have to wait for the daemon.
   const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
   for (const int file : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, file);
-  // The daemon detaches itself. This makes it a child again, whose end can be waited for.
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   if (control("-d", "")) {
     dprintf(report, "started");
     close(report);
     read_all(lifeline);
-    control(nullptr, "quit");
-    const auto limit = std::chrono::steady_clock::now() + control_timeout;
-    while (waitpid(-1, nullptr, WNOHANG) >= 0 && std::chrono::steady_clock::now() < limit)
-      std::this_thread::sleep_for(5ms);
   }
+  // Also after a start that timed out, which may have left a daemon all the same.
+  control(nullptr, "quit");
+  const auto limit = std::chrono::steady_clock::now() + control_timeout;
+  while (waitpid(-1, nullptr, WNOHANG) >= 0 && std::chrono::steady_clock::now() < limit)
+    std::this_thread::sleep_for(5ms);
   std::filesystem::remove_all(folder_);
 }
 

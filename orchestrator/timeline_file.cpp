@@ -125,6 +125,10 @@ Origin replay_timeline(const std::filesystem::path& file, NameTable& names, Sink
     where.line = static_cast<int>(index) + 1;
     return json::parse(lines.at(index));
   };
+  const auto refusal = [&](const std::exception& error) {
+    return InputError(where,
+                      fmt::format("not a whole timeline of version {}: {}", format_version, error.what()));
+  };
 
   try {
     const json header = parse(0);
@@ -147,11 +151,9 @@ Origin replay_timeline(const std::filesystem::path& file, NameTable& names, Sink
     sink.settle(never);
     return origin;
   } catch (const json::exception& error) {
-    throw InputError(where,
-                     fmt::format("not a whole timeline of version {}: {}", format_version, error.what()));
+    throw refusal(error);
   } catch (const std::logic_error& error) {
-    throw InputError(where,
-                     fmt::format("not a whole timeline of version {}: {}", format_version, error.what()));
+    throw refusal(error);
   }
 }
 

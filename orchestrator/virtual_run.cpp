@@ -24,6 +24,7 @@ Origin run_on_virtual_device(const Scenario& given, const RunOptions& options, N
 
   ForkedHosts hosts(scenario, crew, options.hang_timeout);
   Origin origin = sim::simulate(scenario, hosts, names, sink, {.stop = &interrupt_flag()});
+  crew.dismiss();
   origin.device = "virtual";
   origin.interrupted |= interrupt_flag();
   std::ranges::copy(crew.failures(), std::back_inserter(origin.failures));

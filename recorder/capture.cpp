@@ -21,11 +21,10 @@ std::string find_capture_library() {
   for (const auto& place : {folder, folder.parent_path() / "lib/cotenant"}) {
     if (const auto library = place / "libcotenant_capture.so"; exists(library)) return library;
   }
-  throw EnvironmentError(
-      fmt::format("libcotenant_capture.so, which traces other programs, is neither in {} nor in "
-                  "../lib/cotenant. It is built where "
-                  "the CUDA Toolkit has CUPTI (cupti.h), and must be copied along with cotenant",
-                  folder.string()));
+  throw EnvironmentError(fmt::format(
+      "libcotenant_capture.so, which traces other programs, is neither in {} nor in ../lib/cotenant. It is "
+      "built where the CUDA Toolkit has CUPTI (cupti.h), and must be copied along with cotenant",
+      folder.string()));
 }
 
 std::string demangled(const std::string& name) {

@@ -15,10 +15,8 @@ struct GpuFacts {
   int ordinal = 0;          // Among the visible devices.
   int capability_major = 0;
   int capability_minor = 0;
-  int cuda_version = 0;  // The newest that the driver supports: 13000 for 13.0.
   ComputeMode compute_mode = ComputeMode::shared;
   bool preempts = false;
-  bool concurrent_kernels = false;
   int sm_count = 0;
   // The units of allocation, which CUDA does not report, follow from the compute capability.
   SmLimits sm;

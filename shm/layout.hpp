@@ -29,6 +29,8 @@ class RunControl {
     phase_.post(static_cast<std::uint32_t>(Phase::running));
   }
   void stop() { phase_.post(static_cast<std::uint32_t>(Phase::stopping)); }
+  // Even if the run is stopping by now.
+  [[nodiscard]] bool was_released() const { return zero_.load() != HostTime{}; }
 
   // The run's clock, once the barrier is open.
   [[nodiscard]] Instant instant_of(HostTime time) const { return run_start + (time - zero_.load()); }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <exception>
 #include <vector>
 
 #include "scenario/scenario.hpp"
@@ -15,6 +18,7 @@ struct Assignment {
   const Scenario* scenario = nullptr;
   const shm::Segment* segment = nullptr;
   NameTable* names = nullptr;  // Holds every kernel's name already.
+  pid_t orchestrator = 0;
   shm::WorkerIndex index = 0;
   std::vector<ReplicaIndex> replicas;
   Detail detail = Detail::requests;
@@ -28,6 +32,13 @@ struct Assignment {
 
   [[nodiscard]] shm::WorkerSlot& slot() const { return segment->worker(index); }
   [[nodiscard]] Instant deadline() const { return run_start + scenario->duration + scenario->drain; }
+  [[nodiscard]] const Tenant& tenant_of(ReplicaIndex replica) const;
+
+  [[nodiscard]] bool orphaned() const;
+  // By the orchestrator, by its end, or by a signal.
+  [[nodiscard]] bool told_to_stop() const;
+  // Ends the process before the start barrier, and leaves the error for the orchestrator to throw.
+  [[noreturn]] void refuse(const std::exception& error) const;
 };
 
 }  // namespace cotenant::worker

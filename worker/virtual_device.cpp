@@ -51,11 +51,10 @@ class VirtualDevice final : public Device {
 
 class VirtualContext final : public Context {
  public:
-  VirtualContext(const Assignment& assignment, Outbox& outbox)
-      : assignment_(&assignment), outbox_(&outbox), replicas_(replicas_of(*assignment.scenario)) {}
+  VirtualContext(const Assignment& assignment, Outbox& outbox) : assignment_(&assignment), outbox_(&outbox) {}
 
   std::vector<std::unique_ptr<Device>> open(ReplicaIndex replica, const std::atomic<bool>& halted) override {
-    const Tenant& tenant = assignment_->scenario->tenants[replicas_[replica].tenant];
+    const Tenant& tenant = assignment_->tenant_of(replica);
     // An Exit ends its request and the other instances at once, so the player must reach it at its true time.
     const bool runs_ahead = !has_step<Exit>(tenant);
     std::vector<std::unique_ptr<Device>> devices;
@@ -72,7 +71,6 @@ class VirtualContext final : public Context {
  private:
   const Assignment* assignment_;
   Outbox* outbox_;
-  std::vector<Replica> replicas_;
 };
 
 }  // namespace

@@ -7,8 +7,7 @@ namespace {
 [[noreturn]] void refuse() {
   throw EnvironmentError(
       "this cotenant was built without CUDA, so it cannot use a GPU. Install the CUDA Toolkit and build "
-      "again, or "
-      "use --device virtual");
+      "again, or use --device virtual");
 }
 
 }  // namespace

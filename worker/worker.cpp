@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <list>
 
+#include "base/error.hpp"
 #include "base/interrupt.hpp"
-#include "worker/errors.hpp"
 #include "worker/replica_run.hpp"
 
 namespace cotenant::worker {
@@ -20,10 +20,9 @@ constexpr Duration collect_period = 10ms;
 // only keeps watch, and calls nothing that the driver could block.
 class Worker {
  public:
-  Worker(const Assignment& assignment, pid_t orchestrator)
+  explicit Worker(const Assignment& assignment)
       : assignment_(assignment),
         control_(assignment.segment->control()),
-        orchestrator_(orchestrator),
         outbox_(assignment.segment->ring(assignment.index)) {
     const std::vector<Replica> all = replicas_of(*assignment.scenario);
     for (const ReplicaIndex index : assignment.replicas)
@@ -34,21 +33,19 @@ class Worker {
   [[noreturn]] void run(OpenContext& open_context) {
     try {
       prepare(open_context);
-    } catch (const UnsupportedError& error) {
-      refuse(shm::WorkerState::unsupported, error);
     } catch (const std::exception& error) {
-      refuse(shm::WorkerState::no_device, error);
+      assignment_.refuse(error);
     }
     outbox_.flush();
     assignment_.slot().state = shm::WorkerState::ready;
 
     if (context_ != nullptr && context_->in_real_time()) std::thread([this] { collect(); }).detach();
     while (!all_ended()) keep_watch();
-    while (!outbox_.flush() && !orphaned()) keep_watch();
+    while (!outbox_.flush() && !assignment_.orphaned()) keep_watch();
 
     const bool leaves =
         assignment_.leaves_when_done || std::ranges::all_of(replicas_, &ReplicaRun::ended_early);
-    while (!leaves && !told_to_stop()) keep_watch();
+    while (!leaves && !assignment_.told_to_stop()) keep_watch();
     _exit(0);
   }
 
@@ -65,17 +62,11 @@ class Worker {
     for (ReplicaRun& replica : replicas_) replica.prepare(*context_);
   }
 
-  [[noreturn]] void refuse(shm::WorkerState state, const std::exception& error) const {
-    assignment_.slot().complaint.assign(error.what());
-    assignment_.slot().state = state;
-    _exit(static_cast<int>(ExitCode::environment));
-  }
-
   void keep_watch() {
     ++assignment_.slot().heartbeat;
     const shm::Phase phase = control_.phase();
     Duration nap = watch_period;
-    if (told_to_stop()) {
+    if (assignment_.told_to_stop()) {
       halt(ReplicaStatus::interrupted, "stopped by a signal");
       nap = 1ms;
     } else if (phase == shm::Phase::running && context_ != nullptr && context_->in_real_time()) {
@@ -106,14 +97,9 @@ class Worker {
   }
 
   [[nodiscard]] bool all_ended() const { return std::ranges::all_of(replicas_, &ReplicaRun::ended); }
-  [[nodiscard]] bool orphaned() const { return getppid() != orchestrator_; }
-  [[nodiscard]] bool told_to_stop() const {
-    return control_.phase() == shm::Phase::stopping || interrupt_flag() || orphaned();
-  }
 
   const Assignment& assignment_;
   const shm::RunControl& control_;
-  pid_t orchestrator_;
   Outbox outbox_;
   std::unique_ptr<Context> context_;
   std::list<ReplicaRun> replicas_;
@@ -121,11 +107,11 @@ class Worker {
 
 }  // namespace
 
-void run_worker(const Assignment& assignment, OpenContext& open_context, pid_t orchestrator) {
+void run_worker(const Assignment& assignment, OpenContext& open_context) {
   catch_interrupts();
   // By default Linux may wake a sleeper 50 us late.
   prctl(PR_SET_TIMERSLACK, 1UL);
-  Worker(assignment, orchestrator).run(open_context);
+  Worker(assignment).run(open_context);
 }
 
 }  // namespace cotenant::worker

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include "worker/device.hpp"
 
 namespace cotenant::worker {
 
-// The whole life of a worker, in a process that `orchestrator` has just forked.
-[[noreturn]] void run_worker(const Assignment& assignment, OpenContext& open_context, pid_t orchestrator);
+// The whole life of a worker, in a process that the orchestrator has just forked.
+[[noreturn]] void run_worker(const Assignment& assignment, OpenContext& open_context);
 
 }  // namespace cotenant::worker

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <fstream>
@@ -87,12 +86,10 @@ void KeptProgram::dismiss() {
 
 void KeptProgram::keep(const Hooks& hooks, const MpsDaemon* mps) {
   dismiss();
-  // Out of reach of Ctrl-C and of a kill of the whole job. Standard output is for the result alone.
-  setsid();
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, [](int) {});
+  become_keeper();
+  // Standard output is for the result alone.
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   ChildProcess program(
       [&] {

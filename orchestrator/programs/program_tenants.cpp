@@ -38,12 +38,10 @@ ProgramTenants::ProgramTenants(const Scenario& scenario, NameTable& names, Sink&
 }
 
 Crew::Setup ProgramTenants::added_to(Crew::Setup setup, GpuFacts (*identify_gpu)(const GpuChoice&)) const {
-  setup.run_program = [this, identify_gpu, mps = setup.mps](const worker::Assignment& assignment,
-                                                            pid_t orchestrator) {
-    run_program_worker(assignment, {.ledger = members_[assignment.replicas.front()].ledger,
-                                    .identify_gpu = identify_gpu,
-                                    .mps = mps,
-                                    .orchestrator = orchestrator});
+  setup.run_program = [this, identify_gpu, mps = setup.mps](const worker::Assignment& assignment) {
+    run_program_worker(
+        assignment,
+        {.ledger = members_[assignment.replicas.front()].ledger, .identify_gpu = identify_gpu, .mps = mps});
   };
   return setup;
 }
@@ -113,16 +111,15 @@ std::vector<std::string> ProgramTenants::warnings() const {
   if (any_traced) {
     warnings.emplace_back(
         "programs were traced, which can add 40% to the latency of one that is bound by its host; start it "
-        "with "
-        "`env -u CUDA_INJECTION64_PATH` to measure it untraced");
+        "with `env -u CUDA_INJECTION64_PATH` to measure it untraced");
   }
   if (any_traced && members_.size() > 1) {
-    warnings.emplace_back(scenario_->sharing == Sharing::mps
-                              ? "a program's kernels are seen only at their start and end: what they lose to "
-                                "others in between counts as their own time"
-                              : "a program's kernels are seen only at their start and end: preemptions are "
-                                "inferred, slices and "
-                                "switches cannot be timed, and shares of the GPU and blame are estimates");
+    warnings.emplace_back(
+        scenario_->sharing == Sharing::mps
+            ? "a program's kernels are seen only at their start and end: what they lose to others in between "
+              "counts as their own time"
+            : "a program's kernels are seen only at their start and end: preemptions are inferred, slices "
+              "and switches cannot be timed, and shares of the GPU and blame are estimates");
   }
   return warnings;
 }

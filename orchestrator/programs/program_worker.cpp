@@ -7,6 +7,7 @@
 #include "orchestrator/programs/program_host.hpp"
 #include "worker/errors.hpp"
 #include "worker/outbox.hpp"
+#include "worker/sharing_rules.hpp"
 
 namespace cotenant {
 namespace {
@@ -26,17 +27,16 @@ struct Ending {
 
 class ProgramWorker {
  public:
-  ProgramWorker(const worker::Assignment& assignment, const Tenant& tenant, const ProgramDuty& duty)
+  ProgramWorker(const worker::Assignment& assignment, const ProgramDuty& duty)
       : assignment_(assignment),
-        tenant_(tenant),
-        orchestrator_(duty.orchestrator),
+        tenant_(assignment.tenant_of(assignment.replicas.front())),
         control_(assignment.segment->control()),
         outbox_(assignment.segment->ring(assignment.index)),
         capture_(recorder::Order::trace_launches),
         activity_(assignment, capture_.names(), *duty.ledger, outbox_),
         host_(assignment, outbox_),
-        conversation_(tenant.instances),
-        program_(*tenant.command,
+        conversation_(tenant_.instances),
+        program_(*tenant_.command,
                  {.before_exec = [this] { prepare_program(); },
                   .after_end = [this] { capture_.stop_listening(); }},
                  duty.mps) {
@@ -53,9 +53,9 @@ class ProgramWorker {
       report(*ending);
       // A program that has failed must not go on using the GPU beside the others.
       if (ending->status != ReplicaStatus::ok) dismiss();
-      if (!told_to_stop()) assignment_.slot().state = shm::WorkerState::ready;
-      while (!outbox_.flush() && !orphaned()) nap();
-      while (!told_to_stop()) nap();
+      if (!assignment_.told_to_stop()) assignment_.slot().state = shm::WorkerState::ready;
+      while (!outbox_.flush() && !assignment_.orphaned()) nap();
+      while (!assignment_.told_to_stop()) nap();
     } catch (const Error&) {
       dismiss();
       throw;
@@ -135,7 +135,7 @@ class ProgramWorker {
       return Ending{ReplicaStatus::failed,
                     "its program did not use MPS; it must keep CUDA_MPS_PIPE_DIRECTORY as it is given"};
     }
-    if (told_to_stop()) return Ending{ReplicaStatus::interrupted, "stopped by a signal"};
+    if (assignment_.told_to_stop()) return Ending{ReplicaStatus::interrupted, "stopped by a signal"};
     if (const std::string complaint = host_.complaint(); !complaint.empty())
       return Ending{ReplicaStatus::failed, "its program " + complaint};
     if (!program_.has_ended()) return std::nullopt;
@@ -152,11 +152,8 @@ class ProgramWorker {
   }
 
   void report(const Ending& ending) {
-    const bool started =
-        assignment_.slot().state == shm::WorkerState::ready && control_.phase() != shm::Phase::starting;
-    const Instant now = started && control_.instant_of(HostTime{}) != run_start
-                            ? std::max(control_.now(), run_start)
-                            : run_start;
+    const bool started = assignment_.slot().state == shm::WorkerState::ready && control_.was_released();
+    const Instant now = started ? std::max(control_.now(), run_start) : run_start;
     // A program that has gone also owes the requests that were still to come.
     const bool interrupted = ending.status == ReplicaStatus::interrupted;
     const std::int64_t unfinished =
@@ -185,14 +182,8 @@ class ProgramWorker {
     std::this_thread::sleep_for(program_poll);
   }
 
-  [[nodiscard]] bool orphaned() const { return getppid() != orchestrator_; }
-  [[nodiscard]] bool told_to_stop() const {
-    return control_.phase() == shm::Phase::stopping || interrupt_flag() || orphaned();
-  }
-
   const worker::Assignment& assignment_;
   const Tenant& tenant_;
-  pid_t orchestrator_;
   const shm::RunControl& control_;
   worker::Outbox outbox_;
   recorder::Capture capture_;
@@ -203,41 +194,18 @@ class ProgramWorker {
   HostTime reached_;
 };
 
-void require_room_for_programs(const Scenario& scenario, const GpuFacts& gpu) {
-  if (scenario.sharing == Sharing::kernel_exclusive && gpu.preempts) {
-    throw UnsupportedError(fmt::format(
-        "the {} preempts kernels, so it cannot be kernel-exclusive. Use time-slicing", gpu.name.text()));
-  }
-  const bool sliced =
-      scenario.sharing == Sharing::time_slicing || scenario.sharing == Sharing::kernel_exclusive;
-  if (sliced && gpu.compute_mode == ComputeMode::exclusive_process && replicas_of(scenario).size() > 1) {
-    throw UnsupportedError(
-        "the GPU's compute mode is Exclusive_Process, which admits one program at a time. Use `sharing: "
-        "mps`");
-  }
-}
-
 }  // namespace
 
 void run_program_worker(const worker::Assignment& assignment, const ProgramDuty& duty) {
   catch_interrupts();
   shm::WorkerSlot& slot = assignment.slot();
-  const Scenario& scenario = *assignment.scenario;
-  const auto refuse = [&](shm::WorkerState state, const std::exception& error) {
-    slot.complaint.assign(error.what());
-    slot.state = state;
-  };
   try {
     slot.gpu = duty.identify_gpu(assignment.gpu);
     slot.gpu_known = true;
-    require_room_for_programs(scenario, slot.gpu);
-    ProgramWorker(assignment, scenario.tenants[replicas_of(scenario)[assignment.replicas.front()].tenant],
-                  duty)
-        .run();
-  } catch (const UnsupportedError& error) {
-    refuse(shm::WorkerState::unsupported, error);
+    worker::require_sharing(*assignment.scenario, slot.gpu);
+    ProgramWorker(assignment, duty).run();
   } catch (const EnvironmentError& error) {
-    refuse(shm::WorkerState::no_device, error);
+    assignment.refuse(error);
   }
   _exit(0);
 }

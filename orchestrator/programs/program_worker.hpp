@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include "orchestrator/programs/program_ledger.hpp"
 #include "worker/assignment.hpp"
 
@@ -14,7 +12,6 @@ struct ProgramDuty {
   ProgramLedger* ledger = nullptr;
   GpuFacts (*identify_gpu)(const GpuChoice&) = nullptr;
   const MpsDaemon* mps = nullptr;
-  pid_t orchestrator = 0;
 };
 
 // The whole life of a worker that stands in for a user's program: it starts the program, keeps the worker's

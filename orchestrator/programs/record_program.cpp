@@ -156,13 +156,13 @@ class RecordSession {
                   fmt::format("no kernel was recorded: the program {}", ended_so(*result_.failure)));
     if (capture_.processes_seen() == 0) {
       throw EnvironmentError(
-          "the program ended without starting CUDA. See whether it finds the GPU, and whether it passes "
-          "its environment on to the process that uses it");
+          "the program ended without starting CUDA. See whether it finds the GPU, and whether it passes its "
+          "environment on to the process that uses it");
     }
-    throw InputError(fmt::format(
-        "the program ran no kernel in the {} that were recorded. Choose --delay and --duration so "
-        "that it serves requests then",
-        readable(result_.duration)));
+    throw InputError(
+        fmt::format("the program ran no kernel in the {} that were recorded. Choose --delay and --duration "
+                    "so that it serves requests then",
+                    readable(result_.duration)));
   }
 
   void dismiss() {
@@ -202,8 +202,8 @@ class RecordSession {
 RecordResult record_program(const RecordOptions& options) {
   if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) {
     throw EnvironmentError(
-        "there is no NVIDIA driver here (libcuda.so.1), so no kernel can be recorded. Record on a "
-        "machine with a GPU; the file can be used anywhere");
+        "there is no NVIDIA driver here (libcuda.so.1), so no kernel can be recorded. Record on a machine "
+        "with a GPU; the file can be used anywhere");
   }
   return RecordSession(options).run();
 }

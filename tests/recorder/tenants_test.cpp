@@ -31,15 +31,10 @@ class CommandTenants : public Mocked {
     std::iota(running.begin(), running.end(), 0);
     while (!running.empty()) {
       std::this_thread::sleep_for(4ms);
-      crew.tend();
-      std::erase_if(running, [&](ReplicaIndex replica) {
-        if (crew.has_ended(replica)) programs.on(crew.conclude(replica, crew.segment().control().now()));
-        return crew.has_ended(replica);
-      });
-      crew.inbox().settle(running);
+      crew.advance(running);
     }
     programs.settle(never);
-    crew.supervisor().stop();
+    crew.dismiss();
     return analyser.summarise(
         {.source = Source::measured, .failures = crew.failures(), .warnings = programs.warnings()});
   }

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -7,17 +5,16 @@
 #include "worker/each_step.hpp"
 #include "worker/errors.hpp"
 #include "worker/probe.hpp"
+#include "worker/sharing_rules.hpp"
 
 namespace cotenant::worker {
 namespace cuda {
 namespace {
 
 std::vector<const Tenant*> tenants_of(const Assignment& assignment) {
-  const std::vector<Replica> all = replicas_of(*assignment.scenario);
   std::vector<const Tenant*> tenants;
   tenants.reserve(assignment.replicas.size());
-  for (const ReplicaIndex replica : assignment.replicas)
-    tenants.push_back(&assignment.scenario->tenants[all[replica].tenant]);
+  for (const ReplicaIndex replica : assignment.replicas) tenants.push_back(&assignment.tenant_of(replica));
   return tenants;
 }
 
@@ -35,29 +32,16 @@ WaitMode common_wait(const std::vector<const Tenant*>& tenants) {
   return alike ? first : WaitMode::spin;
 }
 
-void require_sharing(const Scenario& scenario, const GpuFacts& gpu) {
-  if (scenario.sharing == Sharing::kernel_exclusive && gpu.preempts) {
-    throw UnsupportedError(fmt::format(
-        "sharing: kernel-exclusive is the policy of GPUs before Pascal, and the {} preempts kernels. Use "
-        "time-slicing, or `cotenant simulate`",
-        gpu.name.text()));
-  }
-  const bool sliced =
-      scenario.sharing == Sharing::time_slicing || scenario.sharing == Sharing::kernel_exclusive;
-  if (sliced && gpu.compute_mode == ComputeMode::exclusive_process && replicas_of(scenario).size() > 1) {
-    throw UnsupportedError(
-        "the GPU's compute mode is Exclusive_Process, which admits one process at a time. Use `sharing: mps` "
-        "or "
-        "`one-process`, or have an administrator run `nvidia-smi -c DEFAULT`");
-  }
+// CUDA decides silently whether a process is a client of MPS, and the wrong way would pass for a measurement.
+void require_mps_as_asked([[maybe_unused]] Sharing sharing, [[maybe_unused]] const GpuFacts& gpu) {
 #if CUDART_VERSION >= 12030
-  // A client that cannot reach its daemon carries on without it, time-sliced.
-  int under_mps = 0;
-  if (scenario.sharing == Sharing::mps &&
-      cudaDeviceGetAttribute(&under_mps, cudaDevAttrMpsEnabled, gpu.ordinal) == cudaSuccess &&
-      under_mps == 0) {
+  int is_client = 0;
+  if (cudaDeviceGetAttribute(&is_client, cudaDevAttrMpsEnabled, gpu.ordinal) != cudaSuccess) return;
+  if (sharing == Sharing::mps && is_client == 0)
     throw UnsupportedError("the MPS daemon started, but CUDA does not use it on this GPU");
-  }
+  if (sharing != Sharing::mps && is_client != 0)
+    throw UnsupportedError(
+        "CUDA would make the workers clients of an MPS daemon that someone else runs. Use a GPU without one");
 #endif
 }
 
@@ -68,6 +52,7 @@ GpuFacts create_context(const Assignment& assignment, const std::vector<const Te
   assignment.slot().gpu = gpu;
   assignment.slot().gpu_known = true;
   require_sharing(*assignment.scenario, gpu);
+  require_mps_as_asked(assignment.scenario->sharing, gpu);
   enter_gpu(gpu);
   const WaitMode wait = common_wait(tenants);
   check(cudaSetDeviceFlags(wait == WaitMode::spin    ? cudaDeviceScheduleSpin
@@ -95,8 +80,7 @@ class CudaContext final : public Context {
   }
 
   std::vector<std::unique_ptr<Device>> open(ReplicaIndex index, const std::atomic<bool>& halted) override {
-    const Tenant& tenant =
-        *tenants_[std::ranges::find(assignment_.replicas, index) - assignment_.replicas.begin()];
+    const Tenant& tenant = assignment_.tenant_of(index);
     auto& replica = replicas_[index];
     replica = std::make_unique<OpenReplica>(assignment_, index, tenant, gpu_.memory, outbox_);
     const Shared shared{.assignment = assignment_,

@@ -95,8 +95,7 @@ GridPlan LaunchPlans::plan_grid(const std::string& name, const void* function, i
       blocks_per_sm(grid) == 0) {
     throw UnsupportedError(
         fmt::format("a block of kernel {} ({} threads, {} of shared memory) does not fit an SM of the {}, "
-                    "which allows {} "
-                    "threads and {}",
+                    "which allows {} threads and {}",
                     name, shape.threads, readable(shape.shared_memory), gpu_.name.text(),
                     gpu_.sm.threads_per_block, readable(gpu_.sm.shared_memory_per_block)));
   }

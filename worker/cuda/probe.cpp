@@ -30,16 +30,14 @@ int count_gpus() {
   if (driver == 0) {
     throw EnvironmentError(
         "no NVIDIA driver: libcuda.so.1 cannot be loaded. Install the driver, start the container with a "
-        "GPU, or "
-        "use --device virtual");
+        "GPU, or use --device virtual");
   }
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
     throw EnvironmentError(
         fmt::format("the NVIDIA driver supports CUDA up to {}, and this cotenant was built with CUDA {}. "
-                    "Update the driver, or "
-                    "build with an older CUDA Toolkit",
+                    "Update the driver, or build with an older CUDA Toolkit",
                     version_text(driver), version_text(CUDART_VERSION)));
   }
   if (status == cudaErrorNoDevice) {
@@ -112,7 +110,6 @@ GpuFacts find_gpu(const GpuChoice& choice) {
       .capability_minor = card.minor,
       .compute_mode = compute_mode_of(ordinal),
       .preempts = card.computePreemptionSupported != 0,
-      .concurrent_kernels = card.concurrentKernels != 0,
       .sm_count = card.multiProcessorCount,
       .sm = {.threads = card.maxThreadsPerMultiProcessor,
              .blocks = card.maxBlocksPerMultiProcessor,
@@ -128,7 +125,6 @@ GpuFacts find_gpu(const GpuChoice& choice) {
       .memory = bytes(card.totalGlobalMem)};
   gpu.name.assign(card.name);
   gpu.uuid.assign(uuid_of(card));
-  cudaDriverGetVersion(&gpu.cuda_version);
   return gpu;
 }
 
@@ -140,11 +136,10 @@ void enter_gpu(GpuFacts& gpu) {
   }
   const cudaError_t status = cudaSetDevice(gpu.ordinal);
   if (status == cudaErrorDevicesUnavailable) {
-    throw EnvironmentError(
-        gpu.compute_mode == ComputeMode::exclusive_process
-            ? "the GPU's compute mode is Exclusive_Process, and another process holds it. An "
-              "administrator can allow sharing with `nvidia-smi -c DEFAULT`"
-            : "the GPU is busy or unavailable. See what nvidia-smi says of it");
+    throw EnvironmentError(gpu.compute_mode == ComputeMode::exclusive_process
+                               ? "the GPU's compute mode is Exclusive_Process, and another process holds it. "
+                                 "An administrator can allow sharing with `nvidia-smi -c DEFAULT`"
+                               : "the GPU is busy or unavailable. See what nvidia-smi says of it");
   }
   check(status, "creating a context");
 

@@ -4,11 +4,10 @@
 #include <poll.h>
 #include <sys/wait.h>
 
-#include <fstream>
-#include <sstream>
 #include <thread>
 
 #include "orchestrator/mps_daemon.hpp"
+#include "orchestrator/programs/process_tree.hpp"
 
 namespace cotenant {
 namespace {
@@ -16,44 +15,22 @@ namespace {
 // Between being asked to end and being killed.
 constexpr Duration term_grace = 4s;
 
-struct Descendant {
-  pid_t pid = 0;
-  pid_t parent = 0;
-  bool catches_term = false;
-};
-
-// A subreaper keeps them all below itself, whichever of them end or change their session.
-std::vector<Descendant> descendants() {
-  std::vector<Descendant> all;
-  std::error_code unreadable;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
-    Descendant process;
-    if (!(std::istringstream(entry.path().filename()) >> process.pid)) continue;
-    std::ifstream status(entry.path() / "status");
-    for (std::string line; std::getline(status, line);) {
-      if (line.starts_with("PPid:")) process.parent = std::stoi(line.substr(line.find(':') + 1));
-      if (!line.starts_with("SigCgt:")) continue;
-      process.catches_term =
-          (std::stoull(line.substr(line.size() - 8), nullptr, 16) >> (SIGTERM - 1) & 1) != 0;
-    }
-    all.push_back(process);
-  }
-  std::vector<Descendant> found{{.pid = getpid()}};
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    for (const Descendant& process : all) {
-      if (process.parent == found[next].pid) found.push_back(process);
-    }
-  }
-  found.erase(found.begin());
-  return found;
-}
-
 void signal_descendants(int signal, const MpsDaemon* mps) {
-  for (const Descendant& process : descendants()) {
+  for (const ProcessStatus& process : descendants()) {
     // A client that dies with kernels in flight can harm the others, so the server ends its work first.
     if (mps != nullptr && (signal == SIGKILL || !process.catches_term)) mps->detach_client(process.pid);
     kill(process.pid, signal);
     kill(process.pid, SIGCONT);
+  }
+}
+
+// What the program leaves behind becomes the keeper's, and would fill the process table in a long run.
+void reap_all_but(pid_t program) {
+  for (;;) {
+    siginfo_t ended{};
+    waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+    if (ended.si_pid == 0 || ended.si_pid == program) return;
+    waitpid(ended.si_pid, nullptr, 0);
   }
 }
 
@@ -100,7 +77,7 @@ void KeptProgram::keep(const Hooks& hooks, const MpsDaemon* mps) {
       },
       mps == nullptr ? ChildProcess::Orphan::killed : ChildProcess::Orphan::lives_on);
   pollfd lifeline{.fd = lifeline_[1].number(), .events = POLLIN};
-  while (!program.has_ended() && poll(&lifeline, 1, 10) <= 0) continue;
+  while (!program.has_ended() && poll(&lifeline, 1, 10) <= 0) reap_all_but(program.pid());
   if (program.has_ended()) {
     fate_[0].succeeded = program.succeeded();
     fate_[0].how.assign(ended_so(program.how_it_ended()));

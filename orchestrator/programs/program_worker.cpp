@@ -3,6 +3,7 @@
 #include "base/interrupt.hpp"
 #include "base/readable.hpp"
 #include "orchestrator/programs/kept_program.hpp"
+#include "orchestrator/programs/process_tree.hpp"
 #include "orchestrator/programs/program_activity.hpp"
 #include "orchestrator/programs/program_host.hpp"
 #include "worker/errors.hpp"
@@ -56,7 +57,7 @@ class ProgramWorker {
       if (!assignment_.told_to_stop()) assignment_.slot().state = shm::WorkerState::ready;
       while (!outbox_.flush() && !assignment_.orphaned()) nap();
       while (!assignment_.told_to_stop()) nap();
-    } catch (const Error&) {
+    } catch (const std::exception&) {
       dismiss();
       throw;
     }
@@ -120,6 +121,7 @@ class ProgramWorker {
     reached_ = std::max({reached_, capture_.reached() - trace_delay, oldest});
     activity_.release(reached_);
     if (control_.phase() == shm::Phase::running) {
+      if (!cpu_at_start_) cpu_at_start_ = cpu_time_of_descendants();
       const Instant watermark = std::max(host_.oldest_start(control_.instant_of(reached_)), run_start);
       outbox_.post(shm::Watermark{watermark});
     }
@@ -154,6 +156,7 @@ class ProgramWorker {
   void report(const Ending& ending) {
     const bool started = assignment_.slot().state == shm::WorkerState::ready && control_.was_released();
     const Instant now = started ? std::max(control_.now(), run_start) : run_start;
+    const Duration cpu_time = cpu_at_start_ ? std::max(cpu_time_of_descendants() - *cpu_at_start_, 0ns) : 0ns;
     // A program that has gone also owes the requests that were still to come.
     const bool interrupted = ending.status == ReplicaStatus::interrupted;
     const std::int64_t unfinished =
@@ -164,7 +167,11 @@ class ProgramWorker {
     const ReplicaIndex replica = assignment_.replicas.front();
     assignment_.segment->replica(replica).cause.assign(ending.cause);
     outbox_.count_lost(activity_.lost_records() + capture_.lost_records());
-    outbox_.post_exit({.replica = replica, .status = ending.status, .time = now, .unfinished = unfinished});
+    outbox_.post_exit({.replica = replica,
+                       .status = ending.status,
+                       .time = now,
+                       .unfinished = unfinished,
+                       .cpu_time = cpu_time});
     outbox_.flush();
   }
 
@@ -192,6 +199,7 @@ class ProgramWorker {
   recorder::Conversation conversation_;
   KeptProgram program_;
   HostTime reached_;
+  std::optional<Duration> cpu_at_start_;
 };
 
 }  // namespace

@@ -63,10 +63,11 @@ std::vector<std::string> disturbances(const Scenario& scenario, const CardState&
     warnings.push_back(
         fmt::format("{} is set: a profiler or checker in the workers may make every launch wait", variable));
   }
-  if (foreign_mps_daemon_found()) {
-    warnings.emplace_back(
-        "someone else runs an MPS daemon here. The workers stay away from it, and take turns with its "
-        "clients");
+  if (const auto folder = foreign_mps_folder()) {
+    warnings.push_back(
+        fmt::format("someone else runs an MPS daemon here, in {}. The workers stay away from it, and take "
+                    "turns with any of its clients on this GPU",
+                    folder->string()));
   }
   if (scenario.time_slice != TimeSlice::standard) {
     warnings.push_back(

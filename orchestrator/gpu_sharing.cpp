@@ -6,6 +6,7 @@
 
 #include "orchestrator/gpu_probe.hpp"
 #include "orchestrator/mig_assignment.hpp"
+#include "orchestrator/visible_devices.hpp"
 #include "worker/each_step.hpp"
 
 namespace cotenant {
@@ -35,7 +36,7 @@ GpuSharing::GpuSharing(const Scenario& scenario, const GpuChoice& choice, const 
 void GpuSharing::start_mps(const Scenario& scenario) {
   for (const Tenant& tenant : scenario.tenants) refuse_what_harms_mps(tenant);
   mps_card_ = identify_gpu(choice_);
-  setup_.mps = &mps_.emplace(mps_card_->uuid.text());
+  setup_.mps = &mps_.emplace(only_visible(*mps_card_, std::getenv("CUDA_VISIBLE_DEVICES")));
   setup_.gpu = {};
   setup_.card_sms = mps_card_->sm_count;
   setup_.environments.clear();

@@ -5,44 +5,14 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <map>
-#include <sstream>
 
+#include "orchestrator/visible_devices.hpp"
 #include "worker/errors.hpp"
 
 namespace cotenant {
-namespace {
 
-// Each entry is a card's number, or the beginning of a card's or an instance's UUID. As in CUDA, the list
-// ends at the first that names nothing.
-std::vector<CardState> visible_cards(const std::vector<CardState>& cards, const char* visible) {
-  std::vector<CardState> shown;
-  std::istringstream entries(visible);
-  for (std::string entry; std::getline(entries, entry, ',') && !entry.empty();) {
-    bool named = false;
-    for (std::size_t index = 0; index < cards.size() && !named; ++index) {
-      const bool whole = entry == std::to_string(index) || boost::istarts_with(cards[index].uuid, entry);
-      CardState card = cards[index];
-      std::erase_if(card.mig, [&](const MigInstance& instance) {
-        return !whole && !boost::istarts_with(instance.uuid, entry);
-      });
-      named = whole || !card.mig.empty();
-      if (!named) continue;
-      const auto known = std::ranges::find(shown, card.uuid, &CardState::uuid);
-      if (known == shown.end()) {
-        shown.push_back(card);
-      } else if (std::ranges::find(known->mig, entry, &MigInstance::uuid) == known->mig.end() && !whole) {
-        known->mig.push_back(card.mig.front());
-      }
-    }
-    if (!named) break;
-  }
-  return shown;
-}
-
-}  // namespace
-
-CardState mig_card(std::vector<CardState> cards, const GpuChoice& choice, const char* visible) {
-  if (visible != nullptr) cards = visible_cards(cards, visible);
+CardState mig_card(const std::vector<CardState>& all, const GpuChoice& choice, const char* visible) {
+  const std::vector<CardState> cards = visible_cards(all, visible);
   for (int ordinal = 0; ordinal < std::ssize(cards); ++ordinal) {
     const CardState& card = cards[ordinal];
     if (choice.uuid.empty() ? ordinal != choice.ordinal : !boost::istarts_with(card.uuid, choice.uuid))
@@ -54,8 +24,9 @@ CardState mig_card(std::vector<CardState> cards, const GpuChoice& choice, const 
                     card.name));
   }
   throw UnsupportedError(
-      "sharing: mig needs a GPU with MIG instances, and the NVIDIA driver shows no such GPU. See `nvidia-smi "
-      "-L`");
+      fmt::format("sharing: mig needs a GPU with MIG instances, and the NVIDIA driver shows no such GPU{}. "
+                  "See `nvidia-smi -L`",
+                  visible == nullptr ? "" : " within CUDA_VISIBLE_DEVICES"));
 }
 
 std::vector<std::string> assign_mig_instances(const Scenario& scenario, const CardState& card) {

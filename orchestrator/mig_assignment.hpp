@@ -8,7 +8,7 @@
 namespace cotenant {
 
 // The chosen card, with those of its instances that `visible` (CUDA_VISIBLE_DEVICES, or null) allows.
-CardState mig_card(std::vector<CardState> cards, const GpuChoice& choice, const char* visible);
+CardState mig_card(const std::vector<CardState>& all, const GpuChoice& choice, const char* visible);
 
 // The UUID of each replica's instance.
 std::vector<std::string> assign_mig_instances(const Scenario& scenario, const CardState& card);

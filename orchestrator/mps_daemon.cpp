@@ -52,11 +52,12 @@ Environment without_mps() {
   return {{pipe_variable, "/dev/null/none"}};
 }
 
-bool foreign_mps_daemon_found() {
-  const char* given = std::getenv(pipe_variable);
+std::optional<std::filesystem::path> foreign_mps_folder() {
   std::error_code unreadable;
-  return std::filesystem::exists(
-      std::filesystem::path(given == nullptr ? "/tmp/nvidia-mps" : given) / "control", unreadable);
+  for (const char* folder : std::array<const char*, 2>{std::getenv(pipe_variable), "/tmp/nvidia-mps"}) {
+    if (folder != nullptr && exists(std::filesystem::path(folder) / "control", unreadable)) return folder;
+  }
+  return std::nullopt;
 }
 
 MpsDaemon::MpsDaemon(std::string gpu_uuid) : gpu_uuid_(std::move(gpu_uuid)), folder_(make_private_folder()) {

@@ -9,8 +9,8 @@ namespace cotenant {
 // Keeps a process from becoming the client of an MPS daemon that someone else runs.
 Environment without_mps();
 
-// Whether CUDA programs started from here would find such a daemon.
-bool foreign_mps_daemon_found();
+// Where such a daemon has its socket, which is only looked at and never connected to.
+std::optional<std::filesystem::path> foreign_mps_folder();
 
 // A private MPS daemon for one GPU, which only processes with client_environment() can reach.
 //

@@ -19,6 +19,8 @@ enum class Order : char {
   finish = 'f',
 };
 
+enum class MpsUse : std::int64_t { unknown, outside, client };
+
 struct Event {
   enum class Kind : std::uint32_t {
     hello,     // `amount` is the wire's version, the text CUPTI's path.
@@ -26,7 +28,7 @@ struct Event {
     name,      // The text is the next name; they count from 1.
     progress,  // No later kernel began before `end`. `amount` records were lost since the last one.
     goodbye,
-    device,  // Called `name`. `amount` is 1 if the process is known to be no client of MPS.
+    device,  // Called `name`. `amount` is the process's MpsUse.
     stream,  // `amount` is its priority.
     memory,  // `amount` bytes were allocated, or freed if it is negative.
     kernel,

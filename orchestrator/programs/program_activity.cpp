@@ -25,8 +25,9 @@ ProgramActivity::ProgramActivity(const worker::Assignment& assignment, const Nam
 void ProgramActivity::add(const std::vector<Event>& events) {
   for (const Event& event : events) {
     seen_kernel_ |= event.kind == Event::Kind::kernel;
-    outside_mps_ |= event.kind == Event::Kind::device && event.amount == 1;
-    if (event.kind == Event::Kind::memory) {
+    if (event.kind == Event::Kind::device) {
+      mps_uses_.insert(recorder::MpsUse{event.amount});
+    } else if (event.kind == Event::Kind::memory) {
       ledger_->allocated = allocated_ += Bytes{event.amount};
     } else if (event.kind == Event::Kind::call) {
       launches_[{event.process, event.correlation}] = time_of(event.end);

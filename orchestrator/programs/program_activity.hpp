@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "orchestrator/programs/program_ledger.hpp"
@@ -21,7 +22,8 @@ class ProgramActivity {
   void release(HostTime time);
 
   [[nodiscard]] bool has_seen_kernel() const { return seen_kernel_; }
-  [[nodiscard]] bool ran_outside_mps() const { return outside_mps_; }
+  // In any of its processes.
+  [[nodiscard]] bool has_seen(recorder::MpsUse use) const { return mps_uses_.contains(use); }
   // Those that came too late to be put on the timeline.
   [[nodiscard]] std::int64_t lost_records() const { return lost_; }
 
@@ -49,7 +51,7 @@ class ProgramActivity {
   std::optional<Bytes> reported_memory_;
   HostTime released_;
   bool seen_kernel_ = false;
-  bool outside_mps_ = false;
+  std::set<recorder::MpsUse> mps_uses_;
   std::int64_t lost_ = 0;
 };
 

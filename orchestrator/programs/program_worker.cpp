@@ -6,6 +6,7 @@
 #include "orchestrator/programs/process_tree.hpp"
 #include "orchestrator/programs/program_activity.hpp"
 #include "orchestrator/programs/program_host.hpp"
+#include "orchestrator/visible_devices.hpp"
 #include "worker/errors.hpp"
 #include "worker/outbox.hpp"
 #include "worker/sharing_rules.hpp"
@@ -74,7 +75,8 @@ class ProgramWorker {
         {"COTENANT_REPLICA", std::to_string(replicas_of(scenario)[assignment_.replicas.front()].number)}};
     // MPS and MIG have chosen the device already.
     if (scenario.sharing != Sharing::mps && scenario.sharing != Sharing::mig) {
-      environment["CUDA_VISIBLE_DEVICES"] = assignment_.slot().gpu.uuid.text();
+      environment["CUDA_VISIBLE_DEVICES"] =
+          only_visible(assignment_.slot().gpu, std::getenv("CUDA_VISIBLE_DEVICES"));
     }
     if (tenant_.launch_blocking) environment["CUDA_LAUNCH_BLOCKING"] = "1";
     set_environment(environment);
@@ -132,25 +134,31 @@ class ProgramWorker {
         return Ending{ReplicaStatus::failed, *failure};
       throw UnsupportedError(fmt::format("tenant {}: {}", tenant_.name, *failure));
     }
-    // It would be time-sliced, and its kernels would pass for concurrent.
-    if (assignment_.scenario->sharing == Sharing::mps && activity_.ran_outside_mps()) {
-      return Ending{ReplicaStatus::failed,
-                    "its program did not use MPS; it must keep CUDA_MPS_PIPE_DIRECTORY as it is given"};
+    // Time-sliced kernels would pass for concurrent, or concurrent ones for time-sliced.
+    const bool wants_mps = assignment_.scenario->sharing == Sharing::mps;
+    if (activity_.has_seen(wants_mps ? recorder::MpsUse::outside : recorder::MpsUse::client)) {
+      return Ending{
+          ReplicaStatus::failed,
+          fmt::format("its program {}; it must keep CUDA_MPS_PIPE_DIRECTORY as it is given",
+                      wants_mps ? "did not use MPS" : "joined an MPS daemon that someone else runs")};
     }
     if (assignment_.told_to_stop()) return Ending{ReplicaStatus::interrupted, "stopped by a signal"};
     if (const std::string complaint = host_.complaint(); !complaint.empty())
       return Ending{ReplicaStatus::failed, "its program " + complaint};
-    if (!program_.has_ended()) return std::nullopt;
-    if (const std::optional<std::string> refusal = program_.refusal()) {
-      return Ending{ReplicaStatus::failed,
-                    fmt::format("{} (in {})", *refusal, tenant_.command->directory.string())};
-    }
+    if (program_.has_ended()) return ending_by_itself();
+    return std::nullopt;
+  }
+
+  Ending ending_by_itself() {
+    if (const std::optional<std::string> refusal = program_.refusal())
+      return {ReplicaStatus::failed,
+              fmt::format("{} (in {})", *refusal, tenant_.command->directory.string())};
+    // Its last lines may still be unread.
     host_.let_go();
     conversation_.end();
-    if (program_.succeeded())
-      return host_.complaint().empty() ? Ending{}
-                                       : Ending{ReplicaStatus::failed, "its program " + host_.complaint()};
-    return Ending{ReplicaStatus::crashed, "its program " + program_.how_it_ended()};
+    if (!program_.succeeded()) return {ReplicaStatus::crashed, "its program " + program_.how_it_ended()};
+    if (!host_.complaint().empty()) return {ReplicaStatus::failed, "its program " + host_.complaint()};
+    return {};
   }
 
   void report(const Ending& ending) {

@@ -129,11 +129,12 @@ std::string device_name(int ordinal) {
   return name.data();
 }
 
-bool is_outside_mps(int ordinal) {
+MpsUse mps_use(int ordinal) {
   constexpr int mps_enabled = 133;  // CU_DEVICE_ATTRIBUTE_MPS_ENABLED, which headers before 12.3 lack.
   int enabled = 0;
   auto* ask = driver_function<CUresult(int*, int, CUdevice)>("cuDeviceGetAttribute");
-  return ask != nullptr && ask(&enabled, mps_enabled, ordinal) == CUDA_SUCCESS && enabled == 0;
+  if (ask == nullptr || ask(&enabled, mps_enabled, ordinal) != CUDA_SUCCESS) return MpsUse::unknown;
+  return enabled == 0 ? MpsUse::outside : MpsUse::client;
 }
 
 }  // namespace cotenant::recorder

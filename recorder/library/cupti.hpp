@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "recorder/event.hpp"
+
 namespace cotenant::recorder {
 
 // The part of CUPTI that is used, from a library that was found at run time.
@@ -32,7 +34,6 @@ Cupti load_cupti();
 
 // Empty when the driver does not say.
 std::string device_name(int ordinal);
-// False when the driver does not say.
-bool is_outside_mps(int ordinal);
+MpsUse mps_use(int ordinal);
 
 }  // namespace cotenant::recorder

@@ -176,10 +176,10 @@ void Tracer::report_progress(std::uint32_t flush_flags) {
   for (const std::uint32_t device : devices) {
     if (!named_devices_.insert(device).second) continue;
     const std::string name = device_name(static_cast<int>(device));
-    const int outside_mps = is_outside_mps(static_cast<int>(device)) ? 1 : 0;
+    const MpsUse mps = mps_use(static_cast<int>(device));
     const std::scoped_lock lock(sending_);
     translator_.add({.kind = Event::Kind::device,
-                     .amount = outside_mps,
+                     .amount = static_cast<std::int64_t>(mps),
                      .name = translator_.intern(name),
                      .device = device});
   }

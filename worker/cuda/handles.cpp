@@ -9,6 +9,13 @@ namespace cotenant::worker::cuda {
 
 void raise_error(cudaError_t error, std::string_view doing) {
   if (error == cudaErrorMemoryAllocation) throw OutOfMemory(fmt::format("out of memory while {}", doing));
+  // A driver of the same major version starts, and fails only at what is new to it.
+  if (error == cudaErrorUnsupportedPtxVersion || error == cudaErrorCallRequiresNewerDriver) {
+    throw EnvironmentError(
+        fmt::format("the NVIDIA driver is too old for the CUDA Toolkit that this cotenant was built with ({} "
+                    "while {}). Update the driver, or build with an older Toolkit",
+                    cudaGetErrorName(error), doing));
+  }
   throw std::runtime_error(
       fmt::format("{} ({}) while {}", cudaGetErrorString(error), cudaGetErrorName(error), doing));
 }

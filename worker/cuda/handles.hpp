@@ -11,7 +11,7 @@ namespace cotenant::worker::cuda {
 
 [[noreturn]] void raise_error(cudaError_t error, std::string_view doing);
 
-// Throws OutOfMemory or a runtime_error. `doing` completes "while ...".
+// Throws OutOfMemory, an EnvironmentError or a runtime_error. `doing` completes "while ...".
 inline void check(cudaError_t status, std::string_view doing) {
   if (status != cudaSuccess) raise_error(status, doing);
 }

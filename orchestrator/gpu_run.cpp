@@ -14,6 +14,7 @@
 #include "orchestrator/gpu_probe.hpp"
 #include "orchestrator/gpu_sharing.hpp"
 #include "orchestrator/programs/program_tenants.hpp"
+#include "orchestrator/suspension.hpp"
 #include "worker/each_step.hpp"
 
 namespace cotenant {
@@ -52,8 +53,12 @@ class GpuRun {
     Origin origin = describe_gpu();
     crew_.inbox().set_context_memory(context_memory());
 
+    watch_for_suspension();
     crew_.segment().control().release(HostClock::now() + start_delay);
     follow();
+    // `timeout` and systemd send SIGCONT along with SIGTERM.
+    if (was_suspended() && !interrupt_flag())
+      origin.warnings.emplace_back("the run was suspended and continued, and its figures include that time");
     crew_.dismiss();
 
     origin.throttling.assign(throttling_.begin(), throttling_.end());

@@ -1,6 +1,7 @@
 #include "orchestrator/run.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <memory>
 
 #include "orchestrator/cli/commands.hpp"
@@ -52,16 +53,24 @@ ExitCode run_and_report(const RunCommandArguments& arguments) {
   const RunOptions options = run_options_from(arguments.run);
   if (is_folder(arguments.scenario)) return run_folder(arguments, options);
   const Scenario scenario = load_scenario(arguments.scenario, arguments.overrides);
-  return play_and_report(scenario, arguments.output, [&](NameTable& names, Sink& sink) {
+  std::exception_ptr unsaved;
+  const ExitCode code = play_and_report(scenario, arguments.output, [&](NameTable& names, Sink& sink) {
     if (!arguments.timeline) return run_scenario(scenario, options, names, sink);
     TimelineWriter writer(*arguments.timeline, detail_named(arguments.timeline_detail));
     Tee both;
     both.add(sink);
     both.add(writer);
     Origin origin = run_scenario(scenario, options, names, both);
-    writer.finish(names, origin);
+    try {
+      writer.finish(names, origin);
+    } catch (const Error&) {
+      // A full disk must not lose the result of a long run.
+      unsaved = std::current_exception();
+    }
     return origin;
   });
+  if (unsaved) std::rethrow_exception(unsaved);
+  return code;
 }
 
 }  // namespace

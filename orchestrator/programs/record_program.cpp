@@ -48,7 +48,10 @@ class RecordSession {
       await_window();
       trace();
       store();
-    } catch (const Error&) {
+    } catch (const std::exception& error) {
+      // The error itself comes only after the program's end, which for a server may be never.
+      if (options_.afterwards == RecordOptions::Afterwards::wait && !program_.has_ended())
+        log::warning(fmt::format("nothing is recorded, and the program goes on: {}", error.what()));
       dismiss();
       if (result_.running_process)
         log::info(fmt::format("the program goes on as process {}", program_.pid()));

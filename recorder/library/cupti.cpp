@@ -84,6 +84,7 @@ bool bind_all(void* library, Cupti& cupti) {
   bind(library, "cuptiActivityEnableDriverApi", cupti.enable_driver_call);
   return bind(library, "cuptiActivityRegisterCallbacks", cupti.register_buffers) &&
          bind(library, "cuptiActivityRegisterTimestampCallback", cupti.register_clock) &&
+         bind(library, "cuptiActivitySetAttribute", cupti.set_attribute) &&
          bind(library, "cuptiActivityEnable", cupti.enable) &&
          bind(library, "cuptiActivityDisable", cupti.disable) &&
          bind(library, "cuptiActivityFlushAll", cupti.flush) &&

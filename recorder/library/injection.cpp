@@ -6,11 +6,11 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
-#include <map>
 #include <mutex>
 #include <thread>
-#include <vector>
 
+#include "recorder/library/activity_kinds.hpp"
+#include "recorder/library/buffer_pool.hpp"
 #include "recorder/library/translator.hpp"
 
 // The driver loads this library into a program when it starts CUDA. Whatever happens here, the program goes
@@ -19,9 +19,8 @@ namespace cotenant::recorder {
 namespace {
 
 constexpr int flush_period_ms = 100;
-constexpr std::size_t buffer_size = 1 << 20;
-// Above the number of any function of the runtime or the driver.
-constexpr CUpti_CallbackId function_limit = 2048;
+// A cotenant that does not answer for this long is given up, so that it cannot hold the program.
+constexpr timeval socket_timeout{.tv_sec = 10};
 
 std::uint64_t monotonic_now() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -38,9 +37,7 @@ class Tracer {
   void follow_orders();
   // False once there is nothing more to do.
   bool obey();
-  void trace(bool on);
   void report_progress(std::uint32_t flush_flags);
-  std::uint8_t* lend_buffer();
   void take_back(std::uint8_t* buffer, std::size_t filled);
   void send(const Event& event, std::string_view text = {});
   void send_translated();
@@ -54,9 +51,7 @@ class Tracer {
   std::recursive_mutex steering_;  // Around calls into CUPTI, which may call back.
   bool finished_ = false;
 
-  std::mutex lending_;  // The program's threads take this one, so nothing slow happens under it.
-  std::vector<std::uint8_t*> spare_;
-  std::map<std::uint8_t*, std::uint64_t> lent_since_;
+  BufferPool buffers_;
 
   std::mutex sending_;
   Translator translator_;
@@ -69,9 +64,13 @@ void Tracer::start() {
   try {
     cupti_ = load_cupti();
     cupti_.check(cupti_.register_clock(monotonic_now), "use the monotonic clock");
+    // Or else CUPTI zeroes each buffer itself, in the middle of one of the program's calls.
+    std::uint8_t zeroed = 1;
+    std::size_t value_size = sizeof zeroed;
+    cupti_.set_attribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &value_size, &zeroed);
     const auto lend = [](std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-      *buffer = tracer->lend_buffer();
-      *size = buffer_size;
+      *buffer = tracer->buffers_.lend(monotonic_now());
+      *size = BufferPool::buffer_size;
       *most_records = 0;
     };
     const auto take = [](CUcontext, std::uint32_t, std::uint8_t* buffer, std::size_t, std::size_t filled) {
@@ -115,44 +114,17 @@ bool Tracer::obey() {
   try {
     if (order != Order::finish) {
       order_ = order;
-      trace(true);
+      start_tracing(cupti_, order);
       return true;
     }
   } catch (const std::exception& error) {
     send({.kind = Event::Kind::failure}, error.what());
   }
-  trace(false);
+  stop_tracing(cupti_);
   cupti_.disable(CUPTI_ACTIVITY_KIND_MEMORY2);
   cupti_.disable(CUPTI_ACTIVITY_KIND_STREAM);
   finish();
   return false;
-}
-
-void Tracer::trace(bool on) {
-  const auto set = on ? cupti_.enable : cupti_.disable;
-  // A framework makes several calls for each launch, and to trace them all would slow it much more.
-  const auto set_calls = [&](CUpti_CallbackDomain domain, Cupti::EnableCall* set_one,
-                             CUpti_ActivityKind all) {
-    bool by_function = false;
-    for (CUpti_CallbackId id = 1; set_one != nullptr && id < function_limit; ++id) {
-      const char* name = nullptr;
-      if (cupti_.function_name(domain, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
-      if (is_traced(name, order_)) by_function |= set_one(id, on ? 1 : 0) == CUPTI_SUCCESS;
-    }
-    if (!by_function || !on) set(all);
-  };
-  set_calls(CUPTI_CB_DOMAIN_RUNTIME_API, cupti_.enable_runtime_call, CUPTI_ACTIVITY_KIND_RUNTIME);
-  set_calls(CUPTI_CB_DOMAIN_DRIVER_API, cupti_.enable_driver_call, CUPTI_ACTIVITY_KIND_DRIVER);
-  if (order_ == Order::trace_all) {
-    for (const auto kind :
-         {CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT, CUPTI_ACTIVITY_KIND_OVERHEAD})
-      set(kind);
-  }
-  for (const auto kind :
-       {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET})
-    set(kind);
-  const CUptiResult result = set(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-  if (on) cupti_.check(result, "trace kernels");
 }
 
 void Tracer::finish() {
@@ -165,7 +137,7 @@ void Tracer::finish() {
 }
 
 void Tracer::report_progress(std::uint32_t flush_flags) {
-  std::uint64_t reached = monotonic_now();
+  const std::uint64_t flushed = monotonic_now();
   cupti_.flush(flush_flags);
   std::size_t dropped = 0;
   cupti_.dropped_records(nullptr, 0, &dropped);
@@ -183,23 +155,10 @@ void Tracer::report_progress(std::uint32_t flush_flags) {
                      .name = translator_.intern(name),
                      .device = device});
   }
-  {
-    // A kernel's record is begun at its launch, in a buffer that had been lent by then.
-    const std::scoped_lock lock(lending_);
-    for (const auto& [buffer, since] : lent_since_) reached = std::min(reached, since);
-  }
+  // A kernel's record is begun at its launch, in a buffer that had been lent by then.
   send({.kind = Event::Kind::progress,
-        .end = static_cast<std::int64_t>(reached),
+        .end = static_cast<std::int64_t>(buffers_.oldest_loan(flushed)),
         .amount = static_cast<std::int64_t>(dropped)});
-}
-
-std::uint8_t* Tracer::lend_buffer() {
-  const std::scoped_lock lock(lending_);
-  if (spare_.empty()) spare_.push_back(new std::uint8_t[buffer_size]);
-  std::uint8_t* buffer = spare_.back();
-  spare_.pop_back();
-  lent_since_[buffer] = monotonic_now();
-  return buffer;
 }
 
 void Tracer::take_back(std::uint8_t* buffer, std::size_t filled) {
@@ -211,8 +170,7 @@ void Tracer::take_back(std::uint8_t* buffer, std::size_t filled) {
     }
     send_translated();
   }
-  const std::scoped_lock lock(lending_);
-  if (lent_since_.erase(buffer) > 0) spare_.push_back(buffer);
+  buffers_.take_back(buffer);
 }
 
 void Tracer::send(const Event& event, std::string_view text) {
@@ -225,7 +183,11 @@ void Tracer::send_translated() {
   const std::string bytes = translator_.take_bytes();
   for (std::string_view rest = bytes; !rest.empty();) {
     const ssize_t sent = TEMP_FAILURE_RETRY(::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL));
-    if (sent <= 0) return;
+    if (sent <= 0) {
+      // This reads as the order to finish.
+      shutdown(socket_, SHUT_RDWR);
+      return;
+    }
     rest.remove_prefix(sent);
   }
 }
@@ -236,6 +198,8 @@ int connect_to_cotenant() {
   sockaddr_un address{.sun_family = AF_UNIX};
   std::string_view(path).copy(address.sun_path, sizeof address.sun_path - 1);
   const int line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  for (const int direction : {SO_SNDTIMEO, SO_RCVTIMEO})
+    setsockopt(line, SOL_SOCKET, direction, &socket_timeout, sizeof socket_timeout);
   if (connect(line, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return line;
   close(line);
   return -1;

@@ -1,7 +1,8 @@
 #include "recorder/library/translator.hpp"
 
-#include <algorithm>
 #include <cstddef>
+
+#include "recorder/library/activity_kinds.hpp"
 
 namespace cotenant::recorder {
 namespace {
@@ -64,18 +65,6 @@ std::int64_t memory_change(const MemoryActivity& memory) {
 }
 
 }  // namespace
-
-bool is_traced(std::string_view function, Order order) {
-  if (!function.starts_with("cu")) return false;
-  function.remove_prefix(function.starts_with("cuda") ? 4 : 2);
-  const auto is_any = [&](std::initializer_list<std::string_view> stems) {
-    return std::ranges::any_of(stems, [&](std::string_view stem) { return function.starts_with(stem); });
-  };
-  if (is_any({"Launch", "GraphLaunch", "Memcpy", "Memset"})) return true;
-  return order == Order::trace_all &&
-         (function.find("Synchronize") != std::string_view::npos ||
-          is_any({"Free_", "MemFree_", "EventQuery", "StreamQuery", "EventRecord", "StreamWaitEvent"}));
-}
 
 void Translator::add(Event event, std::string_view text) {
   event.text_size = text.size();

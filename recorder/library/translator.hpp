@@ -11,9 +11,6 @@
 
 namespace cotenant::recorder {
 
-// Whether a function of the runtime or the driver belongs in what was ordered.
-bool is_traced(std::string_view function, Order order);
-
 // Turns CUPTI's records into the bytes that go to cotenant.
 class Translator {
  public:

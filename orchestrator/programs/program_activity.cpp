@@ -9,7 +9,7 @@ namespace {
 using recorder::Event;
 using recorder::time_of;
 
-// A kernel that was queued for longer counts as launched when it began.
+// Launches whose kernels never came are forgotten after this.
 constexpr Duration launch_memory = 5s;
 
 }  // namespace
@@ -69,7 +69,7 @@ void ProgramActivity::hand_on(const Event& operation, HostTime launched) {
   };
   const Instant begin = instant(time_of(operation.begin));
   const Instant end = instant(time_of(operation.end));
-  const Instant called = std::min(instant(launched), begin);
+  const Instant called = std::clamp(instant(launched), begin - longest_queueing, begin);
   Lane& lane = lanes_
                    .try_emplace({operation.process, operation.stream},
                                 Lane{.stream = static_cast<StreamIndex>(lanes_.size())})

@@ -14,11 +14,15 @@ namespace cotenant {
 // spans a whole kernel, whether or not it was switched out on the way.
 class ProgramActivity {
  public:
+  // A kernel that was queued for longer counts as launched this long before it began.
+  static constexpr Duration longest_queueing = 1s;
+
   ProgramActivity(const worker::Assignment& assignment, const NameTable& names, ProgramLedger& ledger,
                   Sink& sink);
 
   void add(const std::vector<recorder::Event>& events);
   // Hands on what began before `time`, which must not go back. What ended before the run is dropped.
+  // No later record reaches back more than `longest_queueing` before it.
   void release(HostTime time);
 
   [[nodiscard]] bool has_seen_kernel() const { return seen_kernel_; }

@@ -124,8 +124,8 @@ class ProgramWorker {
     activity_.release(reached_);
     if (control_.phase() == shm::Phase::running) {
       if (!cpu_at_start_) cpu_at_start_ = cpu_time_of_descendants();
-      const Instant watermark = std::max(host_.oldest_start(control_.instant_of(reached_)), run_start);
-      outbox_.post(shm::Watermark{watermark});
+      const Instant traced = control_.instant_of(reached_) - ProgramActivity::longest_queueing;
+      outbox_.post(shm::Watermark{std::max(host_.oldest_start(traced), run_start)});
     }
     outbox_.flush();
 

@@ -11,6 +11,7 @@ constexpr Duration unseen_turn = 2ms;
 }  // namespace
 
 void TurnInference::add_span(const ExecutionRecord& span) {
+  queued_since_.insert(span.ready);
   sightings_.emplace(span.begin, Sighting{.record = span, .begins = true});
   sightings_.emplace(span.end, Sighting{.record = span});
 }
@@ -25,7 +26,7 @@ Instant TurnInference::advance(Instant time) {
     see(std::max(sightings_.begin()->first, last_seen_), sightings_.begin()->second);
   }
   for (const auto& [replica, open] : open_) time = std::min(time, open.piece.ready);
-  return time;
+  return queued_since_.empty() ? time : std::min(time, *queued_since_.begin());
 }
 
 void TurnInference::see(Instant time, const Sighting& sighting) {
@@ -36,6 +37,7 @@ void TurnInference::see(Instant time, const Sighting& sighting) {
   if (sighting.exact) {
     exact_stretches_ += sighting.begins ? 1 : -1;
   } else if (sighting.begins) {
+    queued_since_.erase(queued_since_.find(sighting.record.ready));
     Open& open = open_.try_emplace(replica, Open{.piece = sighting.record}).first->second;
     open.piece.last_kernel = sighting.record.last_kernel;
     ++open.kernels;

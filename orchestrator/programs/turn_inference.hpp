@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "timeline/sink.hpp"
 
@@ -19,7 +20,7 @@ class TurnInference {
   void add_span(const ExecutionRecord& span);
   // A stretch that is known exactly, and that the sink gets from elsewhere.
   void add_exact(const ExecutionRecord& stretch);
-  // Nothing still to be added begins before `time`. Returns the same for what the sink is still to get.
+  // Nothing still to be added reaches back before `time`. Returns the same for what the sink is still to get.
   Instant advance(Instant time);
 
  private:
@@ -41,6 +42,7 @@ class TurnInference {
 
   Sink* sink_;
   std::multimap<Instant, Sighting> sightings_;
+  std::multiset<Instant> queued_since_;  // Of the spans whose beginning is still to be seen.
   std::map<ReplicaIndex, Open> open_;
   int exact_stretches_ = 0;  // Under way.
   ReplicaIndex holder_ = -1;

@@ -1,1 +1,2 @@
-cotenant_module(shm PUBLIC cotenant::scenario)
+# Of scenario/ it takes only plain types, so it need not wait for that library.
+cotenant_module(shm PUBLIC cotenant::base)

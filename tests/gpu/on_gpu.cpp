@@ -1,49 +1,14 @@
 #include "tests/gpu/on_gpu.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/atomic_file.hpp"
-#include "base/overloaded.hpp"
 #include "orchestrator/device_choice.hpp"
 #include "orchestrator/timeline_file.hpp"
+#include "tests/support/processes.hpp"
+#include "tests/support/timeline_rules.hpp"
 
 namespace cotenant::testing {
-namespace {
-
-// Counts the records that break the contract of timeline/records.hpp and timeline/sink.hpp.
-class Rules final : public RecordSink {
- public:
-  void take(const Record& record) override {
-    const auto times = std::visit(
-        Overloaded{
-            [](const RequestRecord& request) { return std::vector{request.start, request.end}; },
-            [](const ExecutionRecord& ran) { return std::vector{ran.ready, ran.begin, ran.end}; },
-            [](const KernelRecord& kernel) { return std::vector{kernel.launched, kernel.begin, kernel.end}; },
-            [](const CopyRecord& copy) { return std::vector{copy.ready, copy.begin, copy.end}; },
-            [](const BlockRecord& block) { return std::vector{block.begin, block.end}; },
-            [](const CallRecord& call) { return std::vector{call.begin, call.end}; },
-            [](const auto& moment) { return std::vector{moment.time}; },
-        },
-        record);
-    const ReplicaIndex replica = std::visit([](const auto& kind) { return kind.replica; }, record);
-    out_of_order += !std::ranges::is_sorted(times);
-    unsettling += times.front() < settled_;
-    after_exit += exited_.contains(replica);
-    if (std::holds_alternative<ExitRecord>(record)) exited_.insert(replica);
-  }
-  void settle(Instant time) override { settled_ = time; }
-
-  int out_of_order = 0;
-  int unsettling = 0;
-  int after_exit = 0;
-
- private:
-  Instant settled_ = run_start;
-  std::set<ReplicaIndex> exited_;
-};
-
-}  // namespace
 
 bool Played::on_h100() const {
   return result.at("gpu").at("name").get<std::string>().find("H100") != std::string::npos;
@@ -59,6 +24,14 @@ std::vector<CallRecord> Played::calls(HostCall call) const {
   std::vector<CallRecord> found = timeline.all<CallRecord>();
   std::erase_if(found, [&](const CallRecord& record) { return record.call != call; });
   return found;
+}
+
+bool has_mps() {
+  return Process({"sh", "-c", "command -v nvidia-cuda-mps-control"}).wait().exit_code == 0;
+}
+
+bool gets_ready(const Process& run) {
+  return eventually([&] { return run.err_so_far().find("the workers are ready") != std::string::npos; });
 }
 
 void OnGpu::SetUp() {
@@ -87,14 +60,12 @@ Played OnGpu::play_file(const std::string& file, const std::string& detail, int 
   EXPECT_EQ(played.result.at("source"), "measured");
   EXPECT_EQ(played.result.at("lost_records"), 0);
 
-  Rules rules;
+  TimelineRules rules;
   Tee both;
   both.add(rules);
   both.add(played.timeline);
   replay_timeline(stem + ".jsonl", played.names, both);
-  EXPECT_EQ(rules.out_of_order, 0);
-  EXPECT_EQ(rules.unsettling, 0);
-  EXPECT_EQ(rules.after_exit, 0);
+  rules.expect_kept();
   return played;
 }
 

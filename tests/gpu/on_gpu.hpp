@@ -24,6 +24,10 @@ struct Played {
   [[nodiscard]] std::vector<CallRecord> calls(HostCall call) const;
 };
 
+bool has_mps();
+// Waits for a run with --verbose to come to its start barrier.
+bool gets_ready(const Process& run);
+
 // Skips without a GPU. Where COTENANT_KEEP names a folder, each run's result and timeline are left in it.
 class OnGpu : public ::testing::Test {
  protected:

@@ -35,8 +35,7 @@ TEST_F(Sharing, ShortKernelsTakeTurns) {
 }
 
 TEST_F(Sharing, ShortKernelsOverlapUnderMps) {
-  if (Process({"sh", "-c", "command -v nvidia-cuda-mps-control"}).wait().exit_code != 0)
-    GTEST_SKIP() << "no MPS";
+  if (!has_mps()) GTEST_SKIP() << "no MPS";
   EXPECT_EQ(play_file(recording("short-loops-mps"), "execution").result.at("verdict").at("execution"),
             "concurrent");
 }
@@ -84,8 +83,7 @@ tenants:
 }
 
 TEST_F(Sharing, AnMpsThreadLimitAddsWaves) {
-  if (Process({"sh", "-c", "command -v nvidia-cuda-mps-control"}).wait().exit_code != 0)
-    GTEST_SKIP() << "no MPS";
+  if (!has_mps()) GTEST_SKIP() << "no MPS";
   const Played played = play(R"(
 sharing: mps
 duration: 1s

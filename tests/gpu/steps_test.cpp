@@ -222,9 +222,7 @@ duration: 60s
 tenants:
   - {name: quick, request: [kernel: {block_time: 1ms}]}
   - {name: endless, request: [kernel: {block_time: 30s}]})")});
-  for (int waited = 0; waited < 3000 && run.err_so_far().find("ready") == std::string::npos; ++waited) {
-    std::this_thread::sleep_for(10ms);
-  }
+  ASSERT_TRUE(gets_ready(run));
   std::this_thread::sleep_for(200ms);
   kill(-run.pid(), SIGINT);
   const Outcome outcome = run.wait();

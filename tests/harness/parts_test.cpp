@@ -3,14 +3,13 @@
 
 #include <boost/random/uniform_int_distribution.hpp>
 #include <cmath>
-#include <thread>
 
 #include "base/random.hpp"
-#include "orchestrator/child_process.hpp"
 #include "orchestrator/clock_map.hpp"
 #include "orchestrator/device_choice.hpp"
 #include "orchestrator/inbox.hpp"
 #include "orchestrator/mig_assignment.hpp"
+#include "orchestrator/visible_devices.hpp"
 #include "shm/segment.hpp"
 #include "tests/support/scratch.hpp"
 #include "worker/errors.hpp"
@@ -26,58 +25,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-// Its words are equal unless it was torn.
-using Numbered = std::array<std::uint64_t, 12>;
-
-Numbered numbered(std::uint64_t number) {
-  Numbered item{};
-  item.fill(number);
-  return item;
-}
-
 DeviceTime device_at(Duration time) {
   return DeviceTime(480'000h + time);
-}
-
-// Two threads, so that ThreadSanitizer can follow it.
-TEST(Ring, CarriesEveryItemInOrder) {
-  constexpr std::uint64_t count = 50'000;
-  shm::RingIndices indices;
-  std::vector<Numbered> items(257);
-  const std::jthread writer([&] {
-    shm::Ring<Numbered> ring(indices, items);
-    for (std::uint64_t number = 0; number < count; ++number) {
-      while (!ring.push(numbered(number))) std::this_thread::sleep_for(1us);
-    }
-  });
-  shm::Ring<Numbered> ring(indices, items);
-  std::uint64_t next = 0;
-  int wrong = 0;
-  for (; next < count; std::this_thread::sleep_for(1us)) {
-    EXPECT_TRUE(ring.drain([&](const Numbered& item) { wrong += item != numbered(next++); }));
-  }
-  EXPECT_EQ(wrong, 0);
-}
-
-TEST(Ring, AKilledWriterLeavesOnlyWholeItems) {
-  for (int round = 0; round < 20; ++round) {
-    const shm::SharedArray<shm::RingIndices> indices(1);
-    const shm::SharedArray<Numbered> items(1 << 16);
-    shm::Ring<Numbered> ring(indices[0], items.items());
-    ChildProcess writer(
-        [&] {
-          for (std::uint64_t number = 0;;) number += ring.push(numbered(number));
-        },
-        ChildProcess::Orphan::killed);
-    while (indices[0].written == 0) std::this_thread::sleep_for(50us);
-    writer.kill();
-
-    std::uint64_t next = 0;
-    int wrong = 0;
-    EXPECT_TRUE(ring.drain([&](const Numbered& item) { wrong += item != numbered(next++); }));
-    EXPECT_EQ(wrong, 0);
-    EXPECT_EQ(writer.how_it_ended(), "killed by SIGKILL");
-  }
 }
 
 TEST(Outbox, CountsWhatAFullRingCannotTake) {
@@ -243,6 +192,40 @@ TEST(Mig, ReplicasGetInstancesThatExist) {
   EXPECT_THAT([&] { assign({}, "MIG-1,MIG-2"); },
               ThrowsMessage<UnsupportedError>(HasSubstr("left for own[1]")));
   EXPECT_THROW(assign({}, ""), UnsupportedError);
+}
+
+TEST(VisibleDevices, AreReadAsCudaReadsThem) {
+  const std::vector<CardState> cards{
+      {.uuid = "GPU-a1"},
+      {.uuid = "GPU-a2"},
+      {.uuid = "GPU-b", .mig = {{"MIG-10", "1g.10gb"}, {"MIG-20", "1g.10gb"}}}};
+  const auto shown = [&](const char* visible) {
+    std::string text;
+    for (const CardState& card : visible_cards(cards, visible)) {
+      text += card.uuid + " ";
+      for (const MigInstance& instance : card.mig) text += instance.uuid + " ";
+    }
+    return text;
+  };
+  EXPECT_EQ(shown(nullptr), "GPU-a1 GPU-a2 GPU-b MIG-10 MIG-20 ");
+  EXPECT_EQ(shown(""), "");
+  EXPECT_EQ(shown("1,0"), "GPU-a2 GPU-a1 ");
+  EXPECT_EQ(shown("0,-1,1"), "GPU-a1 ");
+  EXPECT_EQ(shown("GPU-a2,7,0"), "GPU-a2 ");
+  EXPECT_EQ(shown("GPU-a"), "");
+  EXPECT_EQ(shown("MIG-2,MIG-20,MIG-2"), "GPU-b MIG-20 ");
+}
+
+TEST(VisibleDevices, AProgramIsKeptToTheChosenCardOrInstance) {
+  const auto gpu = [](int ordinal, const char* name) {
+    GpuFacts facts{.ordinal = ordinal};
+    facts.name.assign(name);
+    facts.uuid.assign("GPU-a");
+    return facts;
+  };
+  EXPECT_EQ(only_visible(gpu(1, "NVIDIA H100"), "3,2"), "GPU-a");
+  EXPECT_EQ(only_visible(gpu(1, "NVIDIA H100 MIG 1g.10gb"), "MIG-1,MIG-2"), "MIG-2");
+  EXPECT_EQ(only_visible(gpu(0, "NVIDIA H100 MIG 1g.10gb"), nullptr), "0");
 }
 
 }  // namespace

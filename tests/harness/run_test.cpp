@@ -1,19 +1,12 @@
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <unistd.h>
 
-#include <boost/random/uniform_int_distribution.hpp>
 #include <csignal>
 #include <nlohmann/json.hpp>
-#include <thread>
 
-#include "base/random.hpp"
 #include "orchestrator/device_choice.hpp"
-#include "orchestrator/mps_daemon.hpp"
-#include "tests/harness/processes.hpp"
 #include "tests/support/process.hpp"
-#include "worker/errors.hpp"
+#include "tests/support/processes.hpp"
 
 // `cotenant run` with real forked workers, on the virtual device.
 namespace cotenant::testing {
@@ -144,131 +137,35 @@ TEST_F(RunCommand, AnInterruptKeepsTheResultsSoFar) {
   EXPECT_THAT(contents_of(scratch_.path("timeline")), HasSubstr("\"interrupted\":true"));
 }
 
-// One run in which a worker or the orchestrator is killed, stopped for a moment or hung, at a moment drawn
-// from its whole life.
-void survive_a_fault(std::vector<std::string> command, int round, Duration life) {
-  Random random = random_for(1, "faults", round);
-  const auto draw = [&](std::int64_t count) {
-    return boost::random::uniform_int_distribution<std::int64_t>(0, count - 1)(random);
+TEST_F(RunCommand, AFullDiskUnderTheTimelineKeepsTheResult) {
+  std::vector<std::string> command =
+      on_virtual(periodic("1s"), {"--save-timeline", scratch_.path("timeline")});
+  command.insert(command.begin(), {"sh", "-c", "trap '' XFSZ; ulimit -f 100; exec \"$@\"", "sh"});
+  const Outcome outcome = Process(command).wait();
+  EXPECT_EQ(outcome.exit_code, 3);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot write " + scratch_.path("timeline")));
+  EXPECT_EQ(outcome.json().at("tenants").at(0).at("requests"), 500);
+  EXPECT_FALSE(std::filesystem::exists(scratch_.path("timeline")));
+}
+
+TEST_F(RunCommand, TwoRunsAtOnceNeedNoRoomInDevShm) {
+  const std::vector<std::string> cramped{
+      "unshare", "--map-root-user",
+      "--mount", "sh",
+      "-c",      "mount -t tmpfs -o size=4k,ro none /dev/shm && exec \"$@\"",
+      "sh"};
+  const auto within = [&](std::vector<std::string> command) {
+    command.insert(command.begin(), cramped.begin(), cramped.end());
+    return command;
   };
-  const bool orchestrator = draw(3) == 0;
-  const int signal = std::array{SIGKILL, SIGKILL, SIGTERM, SIGSTOP, SIGSTOP}.at(draw(5));
-  const bool resumed = orchestrator || draw(3) != 0;
-  SCOPED_TRACE(fmt::format("round {}: signal {} to {}", round, signal,
-                           orchestrator ? "the orchestrator" : "a worker"));
-
-  const Scratch scratch;
-  command.insert(command.end(), {"--out", scratch.path("result")});
-  Process run(command);
-  const pid_t leader = run.pid();
-  ASSERT_TRUE(eventually([&] { return !group_of(leader).empty() || !is_alive(leader); }));
-  std::this_thread::sleep_for(Duration(draw(life.count())) * std::min<std::int64_t>(draw(5), 1));
-  const std::vector<pid_t> workers = group_of(leader);
-  if (orchestrator || !workers.empty()) {
-    const pid_t victim = orchestrator ? leader : workers.at(draw(std::ssize(workers)));
-    kill(victim, signal);
-    if (signal == SIGSTOP && resumed) {
-      std::this_thread::sleep_for(20ms);
-      kill(victim, SIGCONT);
-    }
-  }
-
-  ASSERT_TRUE(eventually([&] { return !is_alive(leader); })) << "the run hangs";
-  EXPECT_TRUE(eventually([&] { return group_of(leader).empty(); })) << "a worker is left";
-  const Outcome outcome = run.wait();
-  for (const char* file : {"result/summary.json", "result/trace.json"}) {
-    EXPECT_TRUE(!std::filesystem::exists(scratch.path(file)) || json::accept(contents_of(scratch.path(file))))
-        << file;
-  }
-  if (orchestrator && signal == SIGKILL) return;
-
-  const json result = outcome.json();
-  EXPECT_EQ(json::parse(contents_of(scratch.path("result/summary.json"))), result);
-  if (orchestrator && signal == SIGTERM) {
-    EXPECT_EQ(outcome.exit_code, result.at("interrupted") == true ? 130 : 0);
-    return;
-  }
-  const std::size_t failures = result.at("failures").size();
-  EXPECT_LE(failures, signal == SIGSTOP && resumed ? 0 : 1) << outcome.err;
-  EXPECT_EQ(outcome.exit_code, failures == 0 ? 0 : 4);
-  for (const json& tenant : result.at("tenants")) {
-    EXPECT_EQ(tenant.at("requests").get<int>() + tenant.at("unfinished").get<int>(), 100);
-    EXPECT_TRUE(tenant.at("status") != "ok" || tenant.at("requests") == 100);
-  }
-}
-
-TEST_F(RunCommand, SurvivesTwoHundredFaults) {
-  const auto segments = [] { return std::distance(std::filesystem::directory_iterator("/dev/shm"), {}); };
-  const auto segments_before = segments();
-  const auto command = on_virtual(periodic("200ms"), {"--hang-timeout", "2s", "--start-timeout", "2s"});
-  const auto began = std::chrono::steady_clock::now();
-  ASSERT_EQ(Process(command).wait().exit_code, 0);
-  const Duration life = std::chrono::steady_clock::now() - began;
-
-  // Most of the time goes in waiting for hung workers, so several runs go at once.
-  constexpr int lanes = 3;
-  std::vector<std::jthread> threads;
-  threads.reserve(lanes);
-  for (int lane = 0; lane < lanes; ++lane) {
-    threads.emplace_back([&, lane] {
-      for (int round = lane; round < 200; round += lanes) survive_a_fault(command, round, life);
-    });
-  }
-  threads.clear();
-  EXPECT_LE(segments(), segments_before);
-}
-
-// A stand-in for nvidia-cuda-mps-control, which notes how it is called.
-class Mps : public ::testing::Test {
- protected:
-  Mps() {
-    const std::string program = scratch_.write("nvidia-cuda-mps-control", R"sh(#!/bin/sh
-read -r command
-echo "$1$command $CUDA_VISIBLE_DEVICES $CUDA_MPS_PIPE_DIRECTORY" >>"${0%/*}/calls"
-)sh");
-    std::filesystem::permissions(program, std::filesystem::perms::owner_all);
-  }
-  [[nodiscard]] std::string calls() const { return contents_of(scratch_.path("calls")); }
-
-  Scratch scratch_;
-};
-
-TEST_F(Mps, TheDaemonIsQuitAfterTheClientsOfAKilledOrchestrator) {
-  scratch_.write("calls", "");
-  ChildProcess orchestrator(
-      [&] {
-        set_environment({{"PATH", scratch_.path()}, {"CUDA_MPS_PIPE_DIRECTORY", scratch_.path("foreign")}});
-        const MpsDaemon daemon("GPU-1");
-        const ChildProcess client(
-            [&] { eventually([&] { return std::filesystem::exists(scratch_.path("drained")); }); },
-            ChildProcess::Orphan::lives_on);
-        raise(SIGKILL);
-      },
-      ChildProcess::Orphan::killed);
-  ASSERT_TRUE(orchestrator.has_ended(60s));
-  std::this_thread::sleep_for(100ms);
-  const std::string start = calls();
-  ASSERT_THAT(start, ::testing::MatchesRegex("-d GPU-1 /tmp/cotenant-mps-......\n"));
-
-  scratch_.write("drained", "");
-  const std::string folder = start.substr(start.find('/'), start.size() - start.find('/') - 1);
-  EXPECT_TRUE(eventually([&] { return !std::filesystem::exists(folder); }));
-  EXPECT_EQ(calls(), start + "quit GPU-1 " + folder + "\n");
-}
-
-TEST_F(Mps, IsRefusedWhereItIsMissing) {
-  ChildProcess orchestrator(
-      [&] {
-        set_environment({{"PATH", scratch_.path("empty")}});
-        try {
-          const MpsDaemon daemon("GPU-1");
-        } catch (const UnsupportedError& error) {
-          scratch_.write("error", error.what());
-        }
-      },
-      ChildProcess::Orphan::killed);
-  ASSERT_TRUE(orchestrator.has_ended(60s));
-  EXPECT_THAT(contents_of(scratch_.path("error")), HasSubstr("nvidia-cuda-mps-control"));
+  if (Process(within({"true"})).wait().exit_code != 0)
+    GTEST_SKIP() << "this user cannot have a /dev/shm of its own";
+  const std::vector<std::string> command = on_virtual(periodic("1s"));
+  Process first(within(command));
+  Process second(within(command));
+  const json alone = Process(command).wait().json();
+  EXPECT_EQ(first.wait().json(), alone);
+  EXPECT_EQ(second.wait().json(), alone);
 }
 
 }  // namespace

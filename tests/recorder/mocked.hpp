@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "tests/support/process.hpp"
+#include "tests/support/processes.hpp"
 
 namespace cotenant::testing {
 
@@ -24,13 +25,6 @@ class Mocked : public ::testing::Test {
         "import ctypes, os, subprocess, sys, time\nsys.dont_write_bytecode = True\nsys.path.append('" +
             std::filesystem::absolute("examples").string() + "')\ngpu = ctypes.CDLL('" + mock_.string() +
             "')\n" + body);
-  }
-
-  template <typename Condition>
-  static bool eventually(Condition holds) {
-    for (int attempt = 0; attempt < 6000 && !holds(); ++attempt)
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    return holds();
   }
 
   std::filesystem::path mock_ = MOCK_CUDA;

@@ -11,14 +11,24 @@ using ::testing::HasSubstr;
 
 class RecordCommand : public Mocked {
  protected:
-  Outcome record(std::vector<std::string> options, const std::string& body,
-                 std::vector<std::string> environment = {}) {
-    options.insert(options.begin(), {"record", "--json", "--out", file_});
+  Process start(std::vector<std::string> options, const std::string& body,
+                std::vector<std::string> environment = {}) {
+    options.insert(options.begin(), {cotenant_program(), "record", "--json", "--out", file_});
     options.insert(options.end(), {"--", "python3", python(body)});
-    environment.push_back("LD_LIBRARY_PATH=" + mock_.parent_path().string());
-    if (!environment.front().starts_with("COTENANT_CUPTI"))
-      environment.push_back("COTENANT_CUPTI=" + mock_.string());
-    return run_cotenant(options, environment);
+    environment.insert(environment.begin(), {"LD_LIBRARY_PATH=" + mock_.parent_path().string(),
+                                             "COTENANT_CUPTI=" + mock_.string()});
+    return Process(options, environment);
+  }
+
+  Outcome record(const std::vector<std::string>& options, const std::string& body,
+                 const std::vector<std::string>& environment = {}) {
+    return start(options, body, environment).wait();
+  }
+
+  // What the program has written to this file, once it has.
+  std::string note(const std::string& name) const {
+    EXPECT_TRUE(eventually([&] { return !contents_of(scratch_.path(name)).empty(); })) << name;
+    return contents_of(scratch_.path(name));
   }
 
   std::string file_ = scratch_.path("out.json");
@@ -35,7 +45,7 @@ gpu.mock_kernel(b'a"b\n', 100))");
   EXPECT_EQ(outcome.json()["gpu"], "Mock GPU");
   EXPECT_THAT(outcome.err, HasSubstr("chatter"));
   EXPECT_EQ(nlohmann::json::parse(contents_of(file_))["cotenant_recording"]["peak_memory_bytes"], 5000);
-  EXPECT_THAT(contents_of(file_), HasSubstr("step(float*)"));
+  EXPECT_THAT(contents_of(file_), AllOf(HasSubstr("step(float*)"), HasSubstr("cudaLaunchKernel")));
   EXPECT_EQ(run_cotenant({"inspect", "--json", file_}).json()["kernels"], 4);
 }
 
@@ -87,6 +97,62 @@ TEST_F(RecordCommand, SaysWhyThereIsNothingAndKeepsTheOldFile) {
   expect(record({"--delay", "5"}, "pass"), 2, "--delay");
   expect(record({"--", scratch_.path("absent")}, "pass"), 2, "cannot start");
   EXPECT_EQ(contents_of(file_), "old");
+}
+
+TEST_F(RecordCommand, TwoAtOnceEachHaveAPrivateSocket) {
+  const std::string body = R"(os.chdir(os.path.dirname(__file__))
+name = os.environ['NAME']
+gpu.mock_start()
+gpu.mock_kernel(name.encode(), 100)
+open(name, 'w').write(os.path.dirname(os.environ['COTENANT_CAPTURE']))
+while not os.path.exists('go'): time.sleep(0.01))";
+  Process first = start({"--duration", "1min"}, body, {"NAME=first"});
+  const std::string first_file = std::exchange(file_, scratch_.path("second.json"));
+  Process second = start({"--duration", "1min"}, body, {"NAME=second"});
+  const std::array folders{note("first"), note("second")};
+  for (const std::string& folder : folders)
+    EXPECT_EQ(std::filesystem::status(folder).permissions(), std::filesystem::perms::owner_all);
+
+  scratch_.write("go", "");
+  EXPECT_EQ(first.wait().json()["kernels"], 1);
+  EXPECT_EQ(second.wait().json()["kernels"], 1);
+  EXPECT_THAT(contents_of(first_file), HasSubstr("first"));
+  EXPECT_THAT(contents_of(file_), HasSubstr("second"));
+  for (const std::string& folder : folders) EXPECT_FALSE(std::filesystem::exists(folder));
+}
+
+TEST_F(RecordCommand, AStoppedRecorderDoesNotHoldTheProgram) {
+  // Many more kernels than a socket holds.
+  Process recorder = start({"--duration", "1min"}, R"(import signal
+gpu.mock_start()
+os.kill(os.getppid(), signal.SIGSTOP)
+for _ in range(10000): gpu.mock_kernel(b'k', 0)
+open(os.path.dirname(__file__) + '/pid', 'w').write(str(os.getpid())))");
+  const pid_t program = std::stoi(note("pid"));
+  EXPECT_TRUE(eventually([&] { return !is_alive(program); }));
+  kill(recorder.pid(), SIGCONT);
+  recorder.wait();
+}
+
+TEST_F(RecordCommand, AFailureIsToldWhileTheProgramGoesOn) {
+  Process recorder =
+      start({"--then", "wait"}, "gpu.mock_start()\ntime.sleep(100)", {"MOCK_CUPTI_VERSION=140000"});
+  EXPECT_TRUE(eventually([&] { return recorder.err_so_far().find("cannot read") != std::string::npos; }));
+  kill(recorder.pid(), SIGTERM);
+  EXPECT_EQ(recorder.wait().exit_code, 3);
+}
+
+using OldDriver = Mocked;
+
+TEST_F(OldDriver, IsNamedWithBothVersions) {
+  const std::string scenario =
+      scratch_.write("s.yaml", "version: 1\ntenants: [{name: a, request: [cpu: 1ms]}]");
+  for (const char* sharing : {"time-slicing", "mps"}) {
+    const Outcome outcome = run_cotenant({"run", scenario, "--device", "cuda:0", "--sharing", sharing},
+                                         {"LD_LIBRARY_PATH=" + mock_.parent_path().string()});
+    EXPECT_EQ(outcome.exit_code, 3);
+    EXPECT_THAT(outcome.err, HasSubstr("supports CUDA up to 11.4, and this cotenant was built with CUDA 1"));
+  }
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <numeric>
@@ -7,6 +6,7 @@
 #include "orchestrator/programs/program_tenants.hpp"
 #include "scenario/read_scenario.hpp"
 #include "tests/recorder/mocked.hpp"
+#include "tests/support/timeline_rules.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -18,11 +18,17 @@ class CommandTenants : public Mocked {
  protected:
   Summary run(const std::string& keys, const std::string& top = "duration: 1s") {
     setenv("COTENANT_CUPTI", mock_.c_str(), 1);
+    setenv("LD_LIBRARY_PATH", mock_.parent_path().c_str(), 1);
     const Scenario scenario = parse_scenario(
         "version: 1\n" + top + "\ntenants:\n- {name: own, " + keys + "}\n", scratch_.path("s.yaml"));
     NameTable names;
     Analyser analyser(scenario, names, {});
-    ProgramTenants programs(scenario, names, analyser);
+    TimelineRules rules;
+    Tee both;
+    both.add(analyser);
+    both.add(rules);
+    both.add(timeline_);
+    ProgramTenants programs(scenario, names, both);
     Crew crew(scenario, {}, programs.added_to({}, [](const GpuChoice&) { return GpuFacts{}; }), names,
               programs);
     crew.await_ready();
@@ -35,6 +41,7 @@ class CommandTenants : public Mocked {
     }
     programs.settle(never);
     crew.dismiss();
+    rules.expect_kept();
     return analyser.summarise(
         {.source = Source::measured, .failures = crew.failures(), .warnings = programs.warnings()});
   }
@@ -42,6 +49,8 @@ class CommandTenants : public Mocked {
   std::string command(const std::string& body) { return "command: [python3, " + python(body) + "]"; }
 
   bool noted_process_is_gone() { return kill(std::stoi(contents_of(scratch_.path("pid"))), 0) != 0; }
+
+  StoredTimeline timeline_{Detail::requests};
 };
 
 TEST_F(CommandTenants, AShellScriptFollowsTheArrivalsInBatches) {
@@ -79,6 +88,53 @@ TEST_F(CommandTenants, AnUnmodifiedProgramIsReadyWithItsFirstKernel) {
   const Summary summary = run(command("gpu.mock_start()\nwhile True: gpu.mock_kernel(b'k', 1000)"));
   EXPECT_EQ(summary.replicas[0].status, ReplicaStatus::ok);
   EXPECT_GT(summary.verdict.busy, 0s);
+}
+
+TEST_F(CommandTenants, AQueuedKernelIsOnTheTimelineFromItsLaunch) {
+  const Summary summary =
+      run(command("gpu.mock_start()\ngpu.mock_queue(190000)\nwhile True: gpu.mock_kernel(b'k', 200000)"),
+          "duration: 3s");
+  EXPECT_GT(summary.verdict.busy, 0s);
+  EXPECT_EQ(summary.lost_records, 0);
+}
+
+TEST_F(CommandTenants, CpuTimeIsThatOfAllItsProcessesSinceTheStart) {
+  // Each part takes 0.3 s: the warm-up, a child that has ended, and the program itself.
+  const Summary summary = run(command(R"(import cotenant_requests
+def work():
+    end = time.process_time() + 0.3
+    while time.process_time() < end: pass
+work()
+cotenant_requests.ready()
+time.sleep(0.5)
+if os.fork() == 0:
+    work()
+    os._exit(0)
+os.wait()
+work())"),
+                              "duration: 1min");
+  EXPECT_GT(summary.tenants[0].cpu_cores, 0);
+  EXPECT_NEAR(to_seconds(timeline_.all<ExitRecord>().at(0).cpu_time), 0.65, 0.15);
+}
+
+TEST_F(CommandTenants, AProgramMustUseMpsExactlyWhenTheScenarioDoes) {
+  const auto cause = [&](const std::string& under_mps, const std::string& sharing) {
+    const std::string body = "os.environ['MOCK_MPS'] = '" + under_mps +
+                             "'\ngpu.mock_start()\nwhile True: gpu.mock_kernel(b'k', 1000)";
+    return run(command(body), "duration: 1s\nsharing: " + sharing).replicas[0].cause;
+  };
+  EXPECT_THAT(cause("1", "time-slicing"), HasSubstr("an MPS daemon that someone else runs"));
+  EXPECT_THAT(cause("0", "mps"), HasSubstr("did not use MPS"));
+  EXPECT_EQ(cause("0", "time-slicing"), "");
+  EXPECT_EQ(cause("1", "mps"), "");
+}
+
+TEST_F(CommandTenants, WhatAProgramLeavesBehindIsReapedDuringTheRun) {
+  const Summary summary =
+      run("command: 'echo ready >&3; read go <&3; (true & echo $! > pid); "
+          "while [ -e /proc/$(cat pid) ]; do sleep 0.01; done; echo took 1 >&3'",
+          "duration: 30s");
+  EXPECT_EQ(summary.tenants[0].served.latency.count(), 1);
 }
 
 TEST_F(CommandTenants, EachFailureIsNamed) {
@@ -128,34 +184,6 @@ TEST(VirtualDevice, PlaysAProgramsWorkloadOrRefusesIt) {
   const Outcome played = run(", request: [{kernel: {block_time: 1ms}}]");
   EXPECT_EQ(played.exit_code, 0) << played.err;
   EXPECT_THAT(played.out + played.err, HasSubstr("its program was not started"));
-}
-
-// As "replica:begin-end" in milliseconds, with a "!" where it was preempted.
-std::string turns_of(const std::vector<std::array<int, 3>>& spans,
-                     const std::vector<std::array<int, 3>>& exact = {}) {
-  StoredTimeline timeline(Detail::execution);
-  TurnInference turns(timeline);
-  const auto record = [](const std::array<int, 3>& span) {
-    return ExecutionRecord{
-        .replica = span[0], .begin = run_start + span[1] * 1ms, .end = run_start + span[2] * 1ms};
-  };
-  for (const auto& span : spans) turns.add_span(record(span));
-  for (const auto& span : exact) turns.add_exact(record(span));
-  turns.advance(never);
-  std::string text;
-  for (const ExecutionRecord& piece : timeline.all<ExecutionRecord>()) {
-    text += fmt::format("{}:{}-{}{} ", piece.replica, (piece.begin - run_start) / 1ms,
-                        (piece.end - run_start) / 1ms, piece.preempted ? "!" : "");
-  }
-  return text;
-}
-
-TEST(TurnInference, CutsOnlyKernelsThatEncloseSomethingOfAnother) {
-  EXPECT_EQ(turns_of({{0, 0, 10}, {1, 11, 20}}), "0:0-10 1:11-20 ");
-  EXPECT_EQ(turns_of({{0, 0, 10}, {0, 5, 20}}), "0:0-20 ");
-  EXPECT_EQ(turns_of({{0, 0, 10}, {1, 4, 5}}), "0:0-4! 1:4-5 0:5-10 ");
-  EXPECT_EQ(turns_of({{0, 0, 4}, {1, 2, 5}}), "0:0-2! 1:2-3! 0:3-4 1:4-5 ");
-  EXPECT_EQ(turns_of({{0, 0, 10}}, {{1, 2, 8}}), "0:0-2! 0:8-10 ");
 }
 
 }  // namespace

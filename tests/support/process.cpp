@@ -17,7 +17,8 @@ nlohmann::json Outcome::json() const {
   return nlohmann::json::parse(out);
 }
 
-Process::Process(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
+Process::Process(const std::vector<std::string>& command, const std::vector<std::string>& environment,
+                 int log) {
   std::vector<std::string> words{"env"};
   words.insert(words.end(), environment.begin(), environment.end());
   words.insert(words.end(), command.begin(), command.end());
@@ -31,6 +32,7 @@ Process::Process(const std::vector<std::string>& command, const std::vector<std:
                                    0600);
   posix_spawn_file_actions_addopen(&files, STDERR_FILENO, output_.path("err").c_str(), O_WRONLY | O_CREAT,
                                    0600);
+  if (log >= 0) posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);

@@ -21,8 +21,10 @@ struct Outcome {
 // A running program, in a process group of its own. One that was never waited for is killed with the test.
 class Process {
  public:
-  // `environment` holds NAME=VALUE entries to add.
-  explicit Process(const std::vector<std::string>& command, const std::vector<std::string>& environment = {});
+  // `environment` holds NAME=VALUE entries to add. Standard error goes to the descriptor `log`, if one is
+  // given.
+  explicit Process(const std::vector<std::string>& command, const std::vector<std::string>& environment = {},
+                   int log = -1);
   ~Process();
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

@@ -1,8 +1,10 @@
 #include <cupti.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <functional>
 #include <mutex>
 #include <set>
 #include <string>
@@ -23,6 +25,8 @@ struct Mock {
   std::set<std::string> names;
   std::vector<std::uint8_t> records;
   std::uint32_t correlation = 0;
+  std::uint64_t queueing = 20;
+  bool expects_zeroed_buffers = false;
 };
 Mock& mock = *new Mock;
 
@@ -53,6 +57,11 @@ void mock_allocate(int bytes) {
                              .bytes = static_cast<std::uint64_t>(std::abs(bytes))});
 }
 
+// Later kernels begin this long after their launch.
+void mock_queue(int microseconds) {
+  mock.queueing = std::uint64_t{1000} * microseconds;
+}
+
 void mock_kernel(const char* name, int microseconds) {
   if (mock.now == nullptr) return;
   const std::uint64_t begin = mock.now();
@@ -62,7 +71,7 @@ void mock_kernel(const char* name, int microseconds) {
       .kind = CUPTI_ACTIVITY_KIND_RUNTIME, .start = begin, .end = begin + 10, .correlationId = correlation});
   emit(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                              .registersPerThread = 32,
-                             .start = begin + 20,
+                             .start = begin + mock.queueing,
                              .end = mock.now(),
                              .streamId = 7,
                              .gridX = 4,
@@ -73,6 +82,18 @@ void mock_kernel(const char* name, int microseconds) {
                              .blockZ = 1,
                              .correlationId = correlation,
                              .name = mock.names.emplace(name).first->c_str()});
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = 11040;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute /*attribute*/, CUdevice /*device*/) {
+  const char* under_mps = std::getenv("MOCK_MPS");
+  if (under_mps == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  *value = std::stoi(under_mps);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
@@ -104,6 +125,17 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return CUPTI_SUCCESS;
 }
 
+// As on an H100, this alone brings no record.
+CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId /*id*/, std::uint8_t /*enable*/) {
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, std::size_t* /*size*/,
+                                      void* /*value*/) {
+  mock.expects_zeroed_buffers |= attribute == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER;
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
   const std::scoped_lock lock(mock.mutex);
   mock.enabled.erase(kind);
@@ -118,6 +150,7 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
     std::size_t most = 0;
     mock.lend(&buffer, &size, &most);
     const std::size_t filled = std::min(size, mock.records.size());
+    if (mock.expects_zeroed_buffers && std::any_of(buffer, buffer + filled, std::identity{})) std::abort();
     std::memcpy(buffer, mock.records.data(), filled);
     mock.records.erase(mock.records.begin(), mock.records.begin() + static_cast<std::ptrdiff_t>(filled));
     mock.take(nullptr, 0, buffer, size, filled);

@@ -1,4 +1,4 @@
-#include "tests/harness/processes.hpp"
+#include "tests/support/processes.hpp"
 
 #include <unistd.h>
 

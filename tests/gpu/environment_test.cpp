@@ -1,0 +1,85 @@
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <thread>
+
+#include "orchestrator/gpu_probe.hpp"
+#include "orchestrator/mps_daemon.hpp"
+#include "tests/gpu/on_gpu.hpp"
+
+// What a run finds around it on a machine that others use too.
+namespace cotenant::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+class Surroundings : public OnGpu {
+ protected:
+  Outcome run_two_tenants(std::vector<std::string> options,
+                          const std::vector<std::string>& environment) const {
+    options.insert(options.begin(), {"run", "--json", "--no-what-if", write(R"(
+duration: 100ms
+tenants: [{name: a, replicas: 2, request: [kernel: {block_time: 10ms}]}])")});
+    return run_cotenant(options, environment);
+  }
+};
+
+TEST_F(Surroundings, TheGpuIsNamedByIndexOrUuid) {
+  const std::string uuid = identify_gpu({}).uuid.text();
+  const std::string prefix = uuid.substr(0, 12);
+  std::vector<std::string> lists{uuid, prefix, uuid + ",-1"};
+  // Where the variable is set already, GPU 0 may not be ours.
+  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) lists.emplace_back("0");
+  for (const std::string& list : lists) {
+    const Outcome outcome = run_two_tenants({"--device", "cuda:" + prefix}, {"CUDA_VISIBLE_DEVICES=" + list});
+    ASSERT_EQ(outcome.exit_code, 0) << list << ": " << outcome.err;
+    EXPECT_EQ(outcome.json().at("source"), "measured");
+    EXPECT_EQ(outcome.json().at("device"), "cuda:0");
+  }
+}
+
+TEST_F(Surroundings, AListThatShowsNoGpuIsRefused) {
+  for (const std::string list : {"", "-1,0", "99", "GPU-nonesuch", "MIG-nonesuch"}) {
+    const Outcome outcome = run_two_tenants({}, {"CUDA_VISIBLE_DEVICES=" + list});
+    EXPECT_EQ(outcome.exit_code, 3) << list;
+    EXPECT_THAT(outcome.err, HasSubstr("CUDA_VISIBLE_DEVICES is \"" + list + "\""));
+  }
+}
+
+TEST_F(Surroundings, SomeoneElsesMpsDaemonIsLeftAlone) {
+  if (!has_mps()) GTEST_SKIP() << "no MPS";
+  const MpsDaemon theirs(identify_gpu({}).uuid.text());
+  const std::string pipe =
+      "CUDA_MPS_PIPE_DIRECTORY=" + *theirs.client_environment().at("CUDA_MPS_PIPE_DIRECTORY");
+  for (const auto& [sharing, execution] :
+       {std::pair{"time-slicing", "time-sliced"}, std::pair{"mps", "concurrent"}}) {
+    SCOPED_TRACE(sharing);
+    const Outcome outcome = run_two_tenants({"--sharing", sharing}, {pipe});
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+    EXPECT_EQ(outcome.json().at("verdict").at("execution"), execution);
+    EXPECT_THAT(outcome.err, HasSubstr("someone else runs an MPS daemon"));
+
+    // It still answers, and has never had a client, for whom it would have started a server.
+    const Outcome servers =
+        Process({"sh", "-c", "echo get_server_list | nvidia-cuda-mps-control"}, {pipe}).wait();
+    EXPECT_EQ(servers.exit_code, 0) << servers.err;
+    EXPECT_THAT(servers.out, Not(::testing::ContainsRegex("[0-9]")));
+  }
+}
+
+TEST_F(Surroundings, ASuspendedRunSaysSo) {
+  EXPECT_THAT(run_two_tenants({}, {}).err, Not(HasSubstr("suspended")));
+  Process run({cotenant_program(), "run", "--verbose", "--no-what-if",
+               write("duration: 1500ms\ntenants: [{name: a, request: [kernel: {block_time: 1ms}]}]")});
+  ASSERT_TRUE(gets_ready(run));
+  for (const int signal : {SIGSTOP, SIGCONT}) {
+    std::this_thread::sleep_for(400ms);
+    kill(-run.pid(), signal);
+  }
+  const Outcome outcome = run.wait();
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("the run was suspended"));
+}
+
+}  // namespace
+}  // namespace cotenant::testing

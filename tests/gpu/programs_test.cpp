@@ -1,0 +1,75 @@
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "orchestrator/gpu_probe.hpp"
+#include "tests/gpu/on_gpu.hpp"
+
+// Other programs, traced by the real CUPTI. The program is cotenant itself, playing a closed loop.
+namespace cotenant::testing {
+namespace {
+
+class Programs : public OnGpu {
+ protected:
+  [[nodiscard]] std::string loop(const std::string& duration) const {
+    return scratch_.write("loop.yaml",
+                          "version: 1\nduration: " + duration +
+                              "\ntenants: [{name: a, request: [kernel: {block_time: 200us, repeat: 3}]}]");
+  }
+
+  static bool cannot_trace(const Outcome& outcome) {
+    return outcome.err.find("CUPTI (libcupti.so) was not found") != std::string::npos ||
+           outcome.err.find("which traces other programs") != std::string::npos;
+  }
+};
+
+TEST_F(Programs, ARecordingHoldsEachKernelWithItsLaunch) {
+  const std::string file = scratch_.path("recording.json");
+  // Tracing starts with CUDA, or in the middle of the program's work.
+  for (const char* delay : {"0s", "1500ms"}) {
+    SCOPED_TRACE(delay);
+    const Outcome outcome =
+        run_cotenant({"record", "--json", "--out", file, "--delay", delay, "--duration", "2s", "--then",
+                      "stop", "--", cotenant_program(), "run", "--no-what-if", loop("20s")});
+    if (cannot_trace(outcome)) GTEST_SKIP() << outcome.err;
+    ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+
+    const nlohmann::json recording = nlohmann::json::parse(contents_of(file));
+    std::map<std::string, int> count;
+    for (const nlohmann::json& event : recording.at("traceEvents")) {
+      const std::string name = event.at("name");
+      ++count[event.at("cat") == "kernel" ? "kernel" : name.substr(0, name.find('_'))];
+    }
+    EXPECT_GT(count["kernel"], 300);
+    EXPECT_NEAR(count["cudaLaunchKernel"], count["kernel"], 30);
+    EXPECT_NEAR(3 * count["cudaStreamSynchronize"], count["kernel"], 60);
+    EXPECT_EQ(run_cotenant({"inspect", "--json", file}).json().at("kernels"), count["kernel"]);
+  }
+}
+
+TEST_F(Programs, TenantsWaitForEachOtherAndSpinOnACore) {
+  const std::string tenants = "duration: 1s\ntenants: [{name: own, replicas: 2, command: [" +
+                              cotenant_program() + ", run, --no-what-if, " + loop("20s") + "]}]";
+  const Outcome trial = run_cotenant({"run", "--json", "--no-what-if", write(tenants)});
+  if (cannot_trace(trial)) GTEST_SKIP() << trial.err;
+
+  const Played played = play(tenants, "kernels");
+  EXPECT_NE(played.result.at("verdict").at("execution"), "uncontended");
+  EXPECT_EQ(played.result.at("verdict").at("overlap_us"), 0);
+  EXPECT_NEAR(played.tenant(0).at("cpu_cores"), 2.2, 0.7);
+  EXPECT_THAT(
+      played.timeline.all<ExecutionRecord>(),
+      Contains(::testing::Truly([](const ExecutionRecord& ran) { return ran.begin - ran.ready > 300us; })));
+}
+
+TEST_F(Programs, ATenantIsShownTheChosenGpuAlone) {
+  const Outcome outcome = run_cotenant({"run", "--no-what-if", write(R"(
+duration: 100ms
+tenants: [{name: own, command: 'echo $CUDA_VISIBLE_DEVICES > visible; echo ready >&3; sleep 9'}])")});
+  if (cannot_trace(outcome)) GTEST_SKIP() << outcome.err;
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_EQ(contents_of(scratch_.path("visible")), identify_gpu({}).uuid.text() + "\n");
+}
+
+}  // namespace
+}  // namespace cotenant::testing

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace cotenant {
 namespace {
@@ -61,6 +62,10 @@ void ProgramTenants::take(const Record& record) {
     kernel->name = name_in_run(member, kernel->name);
   } else if (const auto* exit = std::get_if<ExitRecord>(&passed)) {
     member.ended_well = exit->status == ReplicaStatus::ok;
+    if (member.turns != nullptr && member.turns->holds_back(exit->replica)) {
+      member.held_exit = *exit;
+      return;
+    }
   }
   member.served_requests |= std::holds_alternative<RequestRecord>(passed);
   sink_->deliver(passed);
@@ -69,6 +74,14 @@ void ProgramTenants::take(const Record& record) {
 void ProgramTenants::settle(Instant time) {
   Instant reached = time;
   for (auto& [name, turns] : partitions_) reached = std::min(reached, turns.advance(time));
+  for (Member& member : members_) {
+    if (!member.held_exit) continue;
+    if (member.turns->holds_back(member.held_exit->replica)) {
+      reached = std::min(reached, member.held_exit->time);
+    } else {
+      sink_->on(*std::exchange(member.held_exit, std::nullopt));
+    }
+  }
   settled_ = std::max(settled_, reached);
   sink_->settle(settled_);
 }

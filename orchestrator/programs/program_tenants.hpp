@@ -29,9 +29,10 @@ class ProgramTenants final : public RecordSink {
  private:
   struct Member {
     const Tenant* tenant = nullptr;
-    ProgramLedger* ledger = nullptr;  // Null for a synthetic replica.
-    TurnInference* turns = nullptr;   // Null where contexts take no turns, or no program is among them.
-    std::vector<NameId> names;        // By index in the ledger.
+    ProgramLedger* ledger = nullptr;      // Null for a synthetic replica.
+    TurnInference* turns = nullptr;       // Null where contexts take no turns, or no program is among them.
+    std::vector<NameId> names;            // By index in the ledger.
+    std::optional<ExitRecord> held_exit;  // It must come after the last of its turns.
     bool ran_kernels = false;
     bool served_requests = false;
     bool ended_well = false;

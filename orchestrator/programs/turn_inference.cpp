@@ -29,6 +29,12 @@ Instant TurnInference::advance(Instant time) {
   return queued_since_.empty() ? time : std::min(time, *queued_since_.begin());
 }
 
+bool TurnInference::holds_back(ReplicaIndex replica) const {
+  return std::ranges::any_of(sightings_, [&](const auto& entry) {
+    return !entry.second.exact && entry.second.record.replica == replica;
+  });
+}
+
 void TurnInference::see(Instant time, const Sighting& sighting) {
   const ReplicaIndex replica = sighting.record.replica;
   if (exact_stretches_ == 0) divide_gap(time, replica);

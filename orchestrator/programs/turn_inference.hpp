@@ -22,6 +22,8 @@ class TurnInference {
   void add_exact(const ExecutionRecord& stretch);
   // Nothing still to be added reaches back before `time`. Returns the same for what the sink is still to get.
   Instant advance(Instant time);
+  // Whether the sink is still to get a piece of this replica.
+  [[nodiscard]] bool holds_back(ReplicaIndex replica) const;
 
  private:
   struct Sighting {

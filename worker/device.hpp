@@ -21,6 +21,8 @@ class Device {
   [[nodiscard]] virtual Instant now() const = 0;
   // Returns when the action is done. False when the instance is to end, whether it was done or not.
   virtual bool play(const Action& action) = 0;
+  // The part of the thread's CPU time that went into waiting for requests to fall due.
+  [[nodiscard]] virtual Duration idle_cpu_time() const { return {}; }
 };
 
 // What the instances of one worker process share.

@@ -7,17 +7,20 @@
 
 namespace cotenant::worker {
 
+Duration cpu_time_of_thread();
+
 // How an instance passes time on the host. Every wait ends early once `halted` is set.
 class HostWaits {
  public:
-  // A sleep ends `wake_margin` early and spins from there, as the system wakes a sleeper late.
-  HostWaits(const std::atomic<bool>& halted, Duration wake_margin)
-      : halted_(&halted), wake_margin_(wake_margin) {}
+  HostWaits(const std::atomic<bool>& halted, WaitMode mode) : halted_(&halted), mode_(mode) {}
 
-  void sleep_until(HostTime time) const;
+  // Wakes early and spins from there, as the system wakes a sleeper late.
+  void sleep_until(HostTime time);
+  // What those sleeps have cost so far: the price of punctuality, and no part of the tenant's work.
+  [[nodiscard]] Duration idle_cpu_time() const { return idle_cpu_time_; }
   void spin_until(HostTime time) const;
   // Stops this whole process, until the orchestrator continues it.
-  void stop_process_until(HostTime time, shm::WorkerSlot& slot) const;
+  void stop_process_until(HostTime time, shm::WorkerSlot& slot);
 
   // Spins until `lead` before the moment that lies `time` after the last paced one, or after now if there is
   // none. A step that overran is thus made up for by those after it.
@@ -27,7 +30,8 @@ class HostWaits {
 
  private:
   const std::atomic<bool>* halted_;
-  Duration wake_margin_;
+  WaitMode mode_;
+  Duration idle_cpu_time_{};
   std::optional<HostTime> paced_;
 };
 

@@ -1,19 +1,9 @@
 #include "worker/replica_run.hpp"
 
-#include <ctime>
-
 #include "worker/errors.hpp"
+#include "worker/host_waits.hpp"
 
 namespace cotenant::worker {
-namespace {
-
-Duration cpu_time_of_thread() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
-
-}  // namespace
 
 ReplicaRun::ReplicaRun(const Assignment& assignment, ReplicaIndex index, Replica replica, Outbox& outbox)
     : assignment_(&assignment),
@@ -79,13 +69,14 @@ void ReplicaRun::serve(InstanceIndex instance, std::latch& warm) {
 
   Duration cpu_time{};
   if (device.start()) {
-    const Duration cpu_before = cpu_time_of_thread();
+    const auto cpu_at_work = [&] { return cpu_time_of_thread() - device.idle_cpu_time(); };
+    const Duration cpu_before = cpu_at_work();
     try {
       play(instance, device);
     } catch (const std::exception&) {
       fail();
     }
-    cpu_time = cpu_time_of_thread() - cpu_before;
+    cpu_time = std::max(cpu_at_work() - cpu_before, 0ns);
   }
 
   std::unique_lock lock(mutex_);

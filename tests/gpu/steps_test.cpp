@@ -214,6 +214,14 @@ tenants: [{name: a, arrivals: {every: 5ms}, request: [kernel: {block_time: 100us
   std::ranges::sort(late);
   ASSERT_EQ(late.size(), 100);
   EXPECT_LT(late[50], 5us);
+
+  std::vector<double> launches_us;
+  for (const CallRecord& launch : played.calls(HostCall::launch)) launches_us.push_back(length_us(launch));
+  std::ranges::sort(launches_us);
+  EXPECT_LT(launches_us.at(50), 30) << "the sleep has left the core cold";
+  // Each request spins for 110 us of its 5 ms. The waits between them do not count.
+  EXPECT_GT(played.tenant(0).at("cpu_cores"), 0.01);
+  EXPECT_LT(played.tenant(0).at("cpu_cores"), 0.06);
 }
 
 TEST_F(Steps, AnInterruptKeepsTheResultsSoFar) {

@@ -5,11 +5,6 @@
 namespace cotenant::worker::cuda {
 namespace {
 
-// A tenant that sleeps to save CPU time should not spend it on waking punctually.
-Duration wake_margin_for(WaitMode wait) {
-  return wait == WaitMode::blocking ? 150us : 500us;
-}
-
 bool owns_context(const Scenario& scenario, const Tenant& tenant) {
   return scenario.sharing != Sharing::one_process && tenant.instances == 1;
 }
@@ -33,7 +28,7 @@ CudaDevice::CudaDevice(const Shared& shared, OpenReplica& replica, InstanceIndex
                  .order = StreamOrder(streams_.blocking()),
                  .can_be_crowded = shares_sms(*shared.assignment.scenario)},
       in_use_(streams_.size()),
-      waits_(halted, wake_margin_for(replica.tenant.wait)) {
+      waits_(halted, replica.tenant.wait) {
   submitter_.alone_in_context =
       !submitter_.can_be_crowded && replica.tenant.instances == 1 && streams_.size() == 1;
   for (StreamIndex stream = 0; stream < streams_.size(); ++stream) {

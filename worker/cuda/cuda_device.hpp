@@ -46,6 +46,7 @@ class CudaDevice final : public Device {
   bool start() override;
   [[nodiscard]] Instant now() const override;
   bool play(const Action& action) override;
+  [[nodiscard]] Duration idle_cpu_time() const override { return waits_.idle_cpu_time(); }
 
  private:
   void perform(const Launches& launches);

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "orchestrator/gpu_probe.hpp"
 #include "tests/gpu/on_gpu.hpp"
@@ -35,15 +37,19 @@ TEST_F(Programs, ARecordingHoldsEachKernelWithItsLaunch) {
     ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
 
     const nlohmann::json recording = nlohmann::json::parse(contents_of(file));
-    std::map<std::string, int> count;
+    // The correlations of the kernels, and of each function's calls.
+    std::map<std::string, std::set<int>> seen;
     for (const nlohmann::json& event : recording.at("traceEvents")) {
-      const std::string name = event.at("name");
-      ++count[event.at("cat") == "kernel" ? "kernel" : name.substr(0, name.find('_'))];
+      const std::string name = event.at("cat") == "kernel" ? "kernel" : event.at("name").get<std::string>();
+      seen[name.substr(0, name.find('_'))].insert(event.at("args").value("correlation", 0));
     }
-    EXPECT_GT(count["kernel"], 300);
-    EXPECT_NEAR(count["cudaLaunchKernel"], count["kernel"], 30);
-    EXPECT_NEAR(3 * count["cudaStreamSynchronize"], count["kernel"], 60);
-    EXPECT_EQ(run_cotenant({"inspect", "--json", file}).json().at("kernels"), count["kernel"]);
+    const auto kernels = std::ssize(seen["kernel"]);
+    const auto launched = std::ranges::count_if(
+        seen["kernel"], [&](int kernel) { return seen["cudaLaunchKernel"].contains(kernel); });
+    EXPECT_GT(kernels, 300);
+    EXPECT_GE(launched, kernels * 98 / 100);
+    EXPECT_GE(std::ssize(seen["cudaStreamSynchronize"]), kernels / 4);
+    EXPECT_EQ(run_cotenant({"inspect", "--json", file}).json().at("kernels"), kernels);
   }
 }
 

@@ -19,19 +19,22 @@ constexpr std::string_view what_is_right = "give a folder written by `--out`, or
 
 // Ours have a few dozen keys in an object; finding a key among thousands would take quadratic time.
 constexpr int most_keys = 256;
+// More than a result of the largest size holds; a file of nothing but short values would take gigabytes to
+// build.
+constexpr int most_values = 5'000'000;
 
 // A first pass that refuses what would be slow or deep to build.
 class ShapeCheck final : public nlohmann::json_sax<Json> {
  public:
   ShapeCheck(std::string_view text, const std::string& file) : text_(text), file_(&file) {}
 
-  bool null() override { return true; }
-  bool boolean(bool) override { return true; }
-  bool number_integer(number_integer_t) override { return true; }
-  bool number_unsigned(number_unsigned_t) override { return true; }
-  bool number_float(number_float_t, const string_t&) override { return true; }
-  bool string(string_t&) override { return true; }
-  bool binary(binary_t&) override { return true; }
+  bool null() override { return count_value(); }
+  bool boolean(bool) override { return count_value(); }
+  bool number_integer(number_integer_t) override { return count_value(); }
+  bool number_unsigned(number_unsigned_t) override { return count_value(); }
+  bool number_float(number_float_t, const string_t&) override { return count_value(); }
+  bool string(string_t&) override { return count_value(); }
+  bool binary(binary_t&) override { return count_value(); }
   bool start_object(std::size_t) override { return open(); }
   bool start_array(std::size_t) override { return open(); }
   bool end_object() override { return close(); }
@@ -46,9 +49,10 @@ class ShapeCheck final : public nlohmann::json_sax<Json> {
   }
 
  private:
+  bool count_value() { return ++values_ <= most_values; }
   bool open() {
     keys_.push_back(0);
-    return std::ssize(keys_) <= deepest_stored_document;
+    return count_value() && std::ssize(keys_) <= deepest_stored_document;
   }
   bool close() {
     keys_.pop_back();
@@ -57,6 +61,7 @@ class ShapeCheck final : public nlohmann::json_sax<Json> {
 
   std::string_view text_;
   const std::string* file_;
+  int values_ = 0;
   std::vector<int> keys_;  // Of each open object.
 };
 

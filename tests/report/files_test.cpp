@@ -110,6 +110,9 @@ TEST(StoredResult, AnythingElseIsRefusedWithItsCause) {
   refused(R"({"version": 1})", "not a result");
   refused(R"({"traceEvents": [)", "not a result");
   refused(std::string(100'000, '['), "not a result");
+  std::string zeros;
+  for (int value = 0; value < 5'000'000; ++value) zeros += "0,";
+  EXPECT_THROW(parse_document(R"({"version": 1, "kind": "result", "a": [)" + zeros + "0]}", "f"), InputError);
   refused(R"({"version": 2, "kind": "result"})", "newer cotenant");
   EXPECT_EQ(parse_document("\xef\xbb\xbf" + whole, "f")["kind"], "result");
 }

@@ -8,10 +8,10 @@
 namespace cotenant {
 namespace {
 
-// Keeps a long trace from being copied whole for each of hundreds of sizes.
-constexpr std::size_t requests_kept = 8;
-
-Workload first_requests(const Workload& workload) {
+// A trace is copied for each size. So that hundreds of sizes fit in memory, few of its requests are kept, and
+// a copy also serves the sizes within 1% of its own.
+Workload first_requests(const Workload& workload, int largest) {
+  const std::size_t requests_kept = largest <= 128 ? 8 : 2;
   Workload sample = workload;
   sample.requests.resize(std::min(sample.requests.size(), requests_kept));
   return sample;
@@ -19,21 +19,23 @@ Workload first_requests(const Workload& workload) {
 
 // Appends the sizes between two given ones. They have the kernels of the larger, with other times.
 void interpolate(const Work& smaller, const Work& larger, int largest, std::vector<Work>& filled) {
-  const Workload shape = first_requests(*larger.workload);
+  const Workload shape = first_requests(*larger.workload, largest);
   const WorkTimes own = mean_times(shape);
   const WorkTimes low = mean_times(*smaller.workload);
   const WorkTimes high = mean_times(*larger.workload);
-  for (int size = smaller.batch_size + 1; size < larger.batch_size && size <= largest; ++size) {
+  const int last = std::min(larger.batch_size - 1, largest);
+  for (int size = smaller.batch_size + 1; size <= last;) {
+    const int alike_up_to = std::min(size + size / 50, last);
     const double along =
-        static_cast<double>(size - smaller.batch_size) / (larger.batch_size - smaller.batch_size);
+        (0.5 * (size + alike_up_to) - smaller.batch_size) / (larger.batch_size - smaller.batch_size);
     const auto factor = [&](Duration WorkTimes::* part) {
       return own.*part == 0ns ? 1
                               : std::lerp(ratio(low.*part, own.*part), ratio(high.*part, own.*part), along);
     };
-    filled.push_back({.batch_size = size,
-                      .trace = larger.trace,
-                      .workload = std::make_shared<const Workload>(
-                          scaled_workload(shape, factor(&WorkTimes::host), factor(&WorkTimes::gpu)))});
+    const auto workload = std::make_shared<const Workload>(
+        scaled_workload(shape, factor(&WorkTimes::host), factor(&WorkTimes::gpu)));
+    for (; size <= alike_up_to; ++size)
+      filled.push_back({.batch_size = size, .trace = larger.trace, .workload = workload});
   }
 }
 

@@ -3,6 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <set>
+#include "planning/batch_sizes.hpp"
+#include "planning/workload_scaling.hpp"
 #include "tests/support/process.hpp"
 
 namespace cotenant::testing {
@@ -70,6 +73,24 @@ tenants:
   EXPECT_NEAR(latencies("25ms")["max"].get<double>(), 25'000 + 5000, 30);
   EXPECT_NEAR(latencies("1s")["max"].get<double>(), 40'000 + 9000, 30);
   EXPECT_NEAR(latencies("0s")["max"].get<double>(), 1000, 30);
+}
+
+TEST(Batching, HundredsOfSizesShareCopiesWithinOnePercent) {
+  const auto taking = [](int size) {
+    return Work{.batch_size = size,
+                .workload = std::make_shared<const Workload>(Workload{.requests = {{Cpu{size * 1ms}}}})};
+  };
+  Tenant tenant{.batching = {.max_size = 1024}, .work = {taking(1), taking(1024)}};
+  fill_batch_sizes(tenant);
+  ASSERT_EQ(tenant.work.size(), 1024);
+  std::set<const Workload*> copies;
+  for (int size = 1; size <= 1024; ++size) {
+    const Work& work = tenant.work[size - 1];
+    EXPECT_EQ(work.batch_size, size);
+    EXPECT_NEAR(ratio(mean_times(*work.workload).host, size * 1ms), 1, size < 50 ? 1e-6 : 0.0101) << size;
+    copies.insert(work.workload.get());
+  }
+  EXPECT_LT(copies.size(), 200);
 }
 
 }  // namespace

@@ -77,7 +77,9 @@ void Blamer::blame_wait(const Piece& piece, Instant from, Instant until) {
   }
 }
 
-void Blamer::blame_segment(const Occupancy& partition, const Occupancy::Segment& segment, Duration length) {
+// Inline, for a wait passes a segment of every other replica: this is most of the analysis.
+inline void Blamer::blame_segment(const Occupancy& partition, const Occupancy::Segment& segment,
+                                  Duration length) {
   const ReplicaIndex self = current_.request.replica;
   using Kind = Occupancy::Segment::Kind;
   switch (segment.kind) {
@@ -93,17 +95,20 @@ void Blamer::blame_segment(const Occupancy& partition, const Occupancy::Segment&
     case Kind::relaunching:
       if (segment.holder != self) part_for(segment.holder) += length;
       break;
-    case Kind::shared: {
-      std::int64_t left = segment.sharer_count;
-      for (const ReplicaIndex sharer : partition.sharers_of(segment)) {
-        const Duration share = length / left--;
-        part_for(sharer) += share;
-        length -= share;
-      }
+    case Kind::shared:
+      blame_sharers(partition.sharers_of(segment), length);
       break;
-    }
     case Kind::idle:
       break;
+  }
+}
+
+void Blamer::blame_sharers(std::span<const ReplicaIndex> sharers, Duration length) {
+  std::int64_t left = std::ssize(sharers);
+  for (const ReplicaIndex sharer : sharers) {
+    const Duration share = length / left--;
+    part_for(sharer) += share;
+    length -= share;
   }
 }
 

@@ -44,6 +44,7 @@ class Blamer {
 
   void blame_wait(const Piece& piece, Instant from, Instant until);
   void blame_segment(const Occupancy& partition, const Occupancy::Segment& segment, Duration length);
+  void blame_sharers(std::span<const ReplicaIndex> sharers, Duration length);
   void blame_copy_wait(const Stretch& copy, Instant from, Instant until);
   Duration blame_crowding(const Piece& piece, Duration lost);
   Duration& part_for(ReplicaIndex holder);

@@ -24,9 +24,10 @@ std::string costs_table(const Plan& plan, Palette palette) {
                  std::to_string(plan.gpus),
                  cost(plan.cost),
                  plan.optimal ? "no placement is cheaper" : ""});
-  table.add_row(
-      {"lower bound", priced ? "" : fmt::format("{:.4g}", plan.lower_bound.cost), cost(plan.lower_bound.cost),
-       fmt::format("set by {}; the plan is {:.0f}% above it", plan.lower_bound.set_by, 100 * plan.gap())});
+  table.add_row({"lower bound", priced ? "" : fmt::format("{:.4g}", plan.lower_bound.cost),
+                 cost(plan.lower_bound.cost),
+                 fmt::format("set by {}, with latency left out; the plan is {:.0f}% above it",
+                             plan.lower_bound.set_by, 100 * plan.gap())});
   table.add_row({"one GPU per replica", std::to_string(plan.baseline.gpus), cost(plan.baseline.cost),
                  fmt::format("the plan saves {:.0f}%", 100 * plan.saving())});
   if (plan.spare_gpus() > 0)

@@ -54,7 +54,10 @@ std::string answer_sentence(const Sizing& sizing) {
     return sizing.answer ? fmt::format("Interrupted. {}.", what_fits(sizing))
                          : "Interrupted before there was an answer.";
   const Miss& limit = *sizing.limit;
-  if (sizing.capped) return fmt::format("{}: {}.", what_fits(sizing), limit.reason);
+  const std::string advice = sizing.recommended() == sizing.answer
+                                 ? ""
+                                 : fmt::format(" Deploy {}.", amount_text(sizing, sizing.recommended()));
+  if (sizing.capped) return fmt::format("{}: {}.{}", what_fits(sizing), limit.reason, advice);
   if (!sizing.answer) {
     const std::string_view nothing = varies_rate(sizing)      ? "No rate"
                                      : sizing.question.divide ? "No number of replicas"
@@ -62,9 +65,7 @@ std::string answer_sentence(const Sizing& sizing) {
     return fmt::format("{} of {} fits, limited by {}: {}.", nothing, sizing.tenant().name,
                        to_string(limit.limit), limit.reason);
   }
-  const std::string advice = sizing.recommended() == sizing.answer
-                                 ? ""
-                                 : fmt::format(" Deploy {}.", amount_text(sizing, sizing.recommended()));
+
   return fmt::format("{}, limited by {}: with {}, {}.{}", what_fits(sizing), to_string(limit.limit),
                      amount_text(sizing, *sizing.answer + 1), limit.reason, advice);
 }

@@ -244,6 +244,13 @@ TEST(Size, ADividedDemandHasAFewestCountToo) {
   EXPECT_LE(result["placement"][0]["slots"], 4);
 }
 
+TEST(Size, TheCountToDeployIsNamedAlsoWhereTheSearchEndsFirst) {
+  const json result = sized(scenario(tenant("api", "arrivals: {every: 10ms}, slo: {p50: 30ms}", tiny)),
+                            {"--divide", "--max-replicas", "3"});
+  EXPECT_EQ(result["placement"][0]["slots"], 1);
+  EXPECT_THAT(result["text"], HasSubstr("Deploy 1."));
+}
+
 TEST(Size, TheTableOfModesMarksTiesAndLeavesOutWhatCannotBe) {
   const json comparison = sized(scenario(closed_api, "duration: 1s"),
                                 {"--against", "l4=3", "--max-replicas", "8", "--seeds", "2"})["comparison"];

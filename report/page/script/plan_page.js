@@ -69,7 +69,7 @@ function planTiles(plan) {
     [
       plan.priced ? 'Lower bound on the cost' : 'Lower bound',
       `${money(bound.cost)}${plan.priced ? '' : ' GPUs'}`,
-      `Set by ${bound.set_by}. The plan is ${percent(bound.gap)} above it.`,
+      `Set by ${bound.set_by}, with latency left out. The plan is ${percent(bound.gap)} above it.`,
     ],
     [
       'One GPU per replica',

@@ -38,7 +38,7 @@ TEST(Verdict, MergedAndSingleKernelsGiveTheSameFigures) {
     EXPECT_EQ(summary.verdict.overlap, 0us);
     EXPECT_EQ(summary.verdict.busy, 20 * 2090us);
     EXPECT_EQ(summary.verdict.context_changes, 19);
-    EXPECT_DOUBLE_EQ(summary.tenants[0].gpu_share, 0.0209);
+    EXPECT_DOUBLE_EQ(summary.tenants[0].gpu_share.value_or(0), 0.0209);
     const Blame& blame = summary.tenants[0].blame.mean;
     EXPECT_EQ(blame.own_gpu, 10 * 2090us);
     EXPECT_EQ(blame.switches, 18 * 152us);

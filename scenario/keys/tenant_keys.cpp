@@ -119,11 +119,22 @@ const Table<Tenant>& tenant_table() {
 }
 
 std::vector<std::string> warnings_about(const Tenant& tenant) {
-  if (tenant.batching.max_size == 1 || tenant.work.size() != 1) return {};
-  return {fmt::format(
-      "{}: only the work for batches of {} is given, so batches of every size up to {} are taken to "
-      "last as long; give more under batching.sizes",
-      tenant.name, tenant.work.front().batch_size, tenant.batching.max_size)};
+  std::vector<std::string> warnings;
+  if (tenant.batching.max_size > 1 && tenant.work.size() == 1) {
+    warnings.push_back(fmt::format(
+        "{}: only the work for batches of {} is given, so batches of every size up to {} are taken to "
+        "last as long; give more under batching.sizes",
+        tenant.name, tenant.work.front().batch_size, tenant.batching.max_size));
+  }
+  // Prometheus writes the 99th percentile as 0.99.
+  for (const LatencyBound& bound : tenant.slo.latency) {
+    if (const double percentile = 100 * bound.quantile.value_or(1); percentile < 1) {
+      warnings.push_back(
+          fmt::format("{}: `{}` bounds only the quickest {:g}% of requests; did you mean `p{:g}`?",
+                      tenant.name, bound.key, percentile, 100 * percentile));
+    }
+  }
+  return warnings;
 }
 
 }  // namespace cotenant::keys

@@ -243,6 +243,12 @@ TEST(ReadYaml, JsonEscapesGiveTheirCharacters) {
   EXPECT_EQ(name("\\\\ud83d\\\\ude00"), "\\ud83d\\ude00");
 }
 
+TEST(ReadScenario, WarnsOfAQuantileWrittenAsAPercentile) {
+  EXPECT_THAT(
+      parse_scenario(with_tenant("request: [cpu: 1ms], slo: {p0.99: 5ms, p1: 5ms, mean: 9ms}")).warnings,
+      ::testing::ElementsAre(HasSubstr("quickest 0.99% of requests; did you mean `p99`?")));
+}
+
 TEST(ReadScenario, TakesWhatLargeUsersBring) {
   std::string text =
       "version: 1\nduration: 24h\ntenants:\n  - {name: many, replicas: 1024, request: [cpu: 1ms]}\n";

@@ -88,7 +88,6 @@ std::string recording_text(const RecordResult& result, const std::string& file) 
 ExitCode record(const RecordArguments& given) {
   const RecordOptions options = record_options(given);
   catch_interrupts();
-  survive_closed_pipes();
   const RecordResult result = record_program(options);
   for (const std::string& warning : result.warnings) log::warning(warning);
   print_output(given.json ? recording_json(result, given.out) : recording_text(result, given.out));

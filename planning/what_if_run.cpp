@@ -3,7 +3,6 @@
 #include "analysis/latency_analysis.hpp"
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
-#include "base/printable.hpp"
 #include "sim/simulate.hpp"
 
 namespace cotenant {
@@ -16,7 +15,7 @@ std::optional<WhatIfRun> simulate_what_if(const Scenario& scenario) {
     const Origin origin = sim::simulate(scenario, names, latency, {.stop = &interrupt_flag()});
     if (!origin.interrupted) return WhatIfRun{latency.tenants(), origin.checked_on_hardware};
   } catch (const InputError& refusal) {
-    log::debug("what-if left out: " + printable(refusal.what()));
+    log::debug(std::string("what-if left out: ") + refusal.what());
   }
   return std::nullopt;
 }

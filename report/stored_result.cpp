@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/read_file.hpp"
 #include "base/readable.hpp"
 #include "report/output_folder.hpp"
 
@@ -75,18 +73,7 @@ std::filesystem::path document_file(const std::filesystem::path& folder_or_file)
 
 Json read_document(const std::filesystem::path& folder_or_file) {
   const std::string file = document_file(folder_or_file);
-  std::ifstream stream(file, std::ios::binary);
-  std::string text;
-  // In pieces, for a pipe does not say how long it is.
-  for (std::array<char, 1 << 16> piece{}; stream && std::ssize(text) <= largest_stored_document.count;) {
-    stream.read(piece.data(), piece.size());
-    text.append(piece.data(), stream.gcount());
-  }
-  if (!stream.is_open() || stream.bad()) {
-    const std::string cause = std::strerror(errno);
-    throw InputError({.file = file}, fmt::format("cannot read it: {}; {}", cause, what_is_right));
-  }
-  return parse_document(text, file);
+  return parse_document(read_up_to(file, largest_stored_document, what_is_right), file);
 }
 
 Json parse_document(std::string_view text, const std::string& file) {

@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/log.hpp"
-#include "base/printable.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/delivery.hpp"
 #include "report/comparison.hpp"
@@ -28,7 +27,7 @@ ExitCode compare_results(const CompareArguments& arguments) {
   const Json document = comparison_json(comparison);
   std::optional<OutputFolder> folder;
   if (arguments.out) folder.emplace(*arguments.out, comparison_kind, std::vector{page_file});
-  for (const std::string& warning : comparison.warnings) log::warning(printable(warning));
+  for (const std::string& warning : comparison.warnings) log::warning(warning);
   const auto write_files = [&] {
     if (folder) commit_with_page(*folder, document);
   };

@@ -6,7 +6,6 @@
 
 #include "base/atomic_file.hpp"
 #include "base/log.hpp"
-#include "base/printable.hpp"
 #include "base/readable.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/search_output.hpp"
@@ -135,7 +134,7 @@ Deployment deployment_of(const ExportArguments& arguments, Allocation placement)
   if (arguments.gpus_per_node)
     widen(placement, bounded("--gpus-per-node", arguments.gpus_per_node, 1, most_gpus_per_node));
   const std::vector<std::string> nodes = node_names(arguments, placement);
-  for (const std::string& caveat : placement.caveats) log::warning(printable(caveat));
+  for (const std::string& caveat : placement.caveats) log::warning(caveat);
   return {.name = placement.name,
           .sized_for = placement.platform,
           .pools = pools_of(placement.name, placement.layouts, nodes),

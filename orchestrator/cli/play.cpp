@@ -7,7 +7,6 @@
 #include "analysis/expectation_watch.hpp"
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
-#include "base/printable.hpp"
 #include "base/progress.hpp"
 #include "orchestrator/cli/delivery.hpp"
 #include "orchestrator/cli/result_files.hpp"
@@ -83,10 +82,10 @@ ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, 
   Summary summary = play_into(scenario, produce, names, files.get());
   if (!output.no_what_if) add_what_if(scenario, summary);
 
-  for (const std::string& warning : summary.warnings) log::warning(printable(warning));
+  for (const std::string& warning : summary.warnings) log::warning(warning);
   for (const Failure& failure : summary.origin.failures) {
     // The text for people names them itself.
-    if (output.json) log::warning(printable(summary.replicas[failure.replica].label + ": " + failure.cause));
+    if (output.json) log::warning(summary.replicas[failure.replica].label + ": " + failure.cause);
   }
   const Json document = result_json(summary);
   const auto write_files = [&] {

@@ -8,7 +8,6 @@
 #include "base/atomic_file.hpp"
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
-#include "base/printable.hpp"
 #include "orchestrator/cli/delivery.hpp"
 #include "orchestrator/cli/formats.hpp"
 #include "orchestrator/cli/result_files.hpp"
@@ -139,7 +138,7 @@ ExitCode play_folder(const std::string& folder, const Overrides& overrides, cons
     Behaviour behaviour = test_behaviour(scenarios[index], obstacles[index], output, player);
     if (interrupt_flag()) break;  // Half a run shows nothing either way.
     for (const std::string& warning : behaviour.warnings) {
-      if (warned.insert(warning).second) log::warning(printable(behaviour.file + ": " + warning));
+      if (warned.insert(warning).second) log::warning(behaviour.file + ": " + warning);
     }
     if (!output.json) print_output(behaviour_line(behaviour, file_width, palette));
     behaviours.push_back(std::move(behaviour));

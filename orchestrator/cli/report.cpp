@@ -42,7 +42,7 @@ Json timeline_beside(const fs::path& summary, const Json& result) {
     if (timeline["kind"] == page_timeline_kind && belongs_to(timeline, result)) return timeline;
     throw InputError({.file = file}, "was not written with this result");
   } catch (const InputError& error) {
-    log::warning(printable(fmt::format("the page has no timeline: {}", error.what())));
+    log::warning(fmt::format("the page has no timeline: {}", error.what()));
     return {};
   }
 }

@@ -6,7 +6,6 @@
 
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
-#include "base/printable.hpp"
 #include "orchestrator/cli/delivery.hpp"
 #include "planning/parallel.hpp"
 
@@ -40,7 +39,7 @@ SearchOutput::SearchOutput(const SearchOptions& options, std::string_view kind) 
 }
 
 void SearchOutput::deliver(const Json& document, const std::string& text) const {
-  for (const Json& warning : document.at("warnings")) log::warning(printable(warning.get<std::string>()));
+  for (const Json& warning : document.at("warnings")) log::warning(warning.get<std::string>());
   const auto write_files = [&] {
     if (folder_) commit_with_page(*folder_, document);
   };

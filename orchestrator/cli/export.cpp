@@ -130,12 +130,14 @@ std::map<std::string, std::string> images_of(const ExportArguments& arguments, c
   return images;
 }
 
-Deployment deployment_of(const ExportArguments& arguments, Allocation placement) {
+Deployment deployment_of(const ExportArguments& arguments) {
+  Allocation placement = placement_of(arguments);
   if (arguments.gpus_per_node)
     widen(placement, bounded("--gpus-per-node", arguments.gpus_per_node, 1, most_gpus_per_node));
   const std::vector<std::string> nodes = node_names(arguments, placement);
   for (const std::string& caveat : placement.caveats) log::warning(caveat);
   return {.name = placement.name,
+          .basis = placement.basis,
           .sized_for = placement.platform,
           .pools = pools_of(placement.name, placement.layouts, nodes),
           .kubernetes_namespace = arguments.kubernetes_namespace,
@@ -161,8 +163,8 @@ std::string text_of(const ExportArguments& arguments) {
   if (arguments.volume_claim) require_plain("--volume-claim", *arguments.volume_claim);
   const auto format = std::ranges::find(placement_formats, arguments.format, &PlacementFormat::name);
   if (format != placement_formats.end()) {
-    const Allocation placement = placement_of(arguments);
-    return with_basis(format->write(deployment_of(arguments, placement)), placement.basis);
+    const Deployment deployment = deployment_of(arguments);
+    return with_basis(format->write(deployment), deployment.basis);
   }
   if (arguments.replicas || arguments.sharing || arguments.gpus_per_node) {
     throw InputError(

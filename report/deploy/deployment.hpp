@@ -43,6 +43,7 @@ struct Pool {
 
 struct Deployment {
   std::string name;
+  std::string basis;  // What it rests on: "a simulation".
   ClusterPlatform sized_for = ClusterPlatform::any;
   std::vector<Pool> pools;
   std::optional<std::string> kubernetes_namespace;

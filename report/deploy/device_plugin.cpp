@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/deploy/formats.hpp"
+#include "report/deploy/marks.hpp"
 #include "report/deploy/quoting.hpp"
 
 namespace cotenant::deploy {
@@ -78,13 +79,15 @@ std::string operator_config_maps(const Deployment& deployment) {
     text += fmt::format("# Set migManager.config.name to {}, and mig.strategy to mixed.\n", mig_map);
   }
   text += "# A node takes the entry that its label nvidia.com/device-plugin.config names.\n";
+  // The cluster keeps only the comments within an entry.
+  const auto entry = [&](const std::string& file) { return indented(with_basis(file, deployment.basis), 4); };
   text += object_head("v1", "ConfigMap", plugin_map, in_namespace) + "data:\n";
   for (const auto& [name, config] : configs_of(deployment)) {
-    text += fmt::format("  {}: |\n{}", name, indented(config, 4));
+    text += fmt::format("  {}: |\n{}", name, entry(config));
   }
   if (uses_mig(deployment)) {
     text += object_head("v1", "ConfigMap", mig_map, in_namespace) + "data:\n  config.yaml: |\n" +
-            indented(mig_parted_config(deployment), 4);
+            entry(mig_parted_config(deployment));
   }
   return text;
 }

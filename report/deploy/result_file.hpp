@@ -13,7 +13,7 @@ struct Allocation {
   std::vector<Layout> layouts;
   // A sizing is of one node, and holds for any number of them.
   bool repeats = false;
-  std::string basis;  // "a simulation"
+  std::string basis;  // As in Deployment.
   std::vector<std::string> caveats;
 };
 

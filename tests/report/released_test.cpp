@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <map>
 #include <set>
 #include <sstream>
@@ -56,7 +57,7 @@ std::vector<std::string> lines_that_count(const std::string& text) {
   std::vector<std::string> lines;
   std::istringstream stream(text);
   for (std::string line; std::getline(stream, line);) {
-    if (!line.starts_with("# ")) lines.push_back(line);
+    if (!boost::trim_left_copy(line).starts_with("# ")) lines.push_back(line);
   }
   return lines;
 }

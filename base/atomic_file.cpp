@@ -13,12 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A rename would put a file in the place of a pipe, of /dev/null or of the link /dev/stdout.
-bool is_written_in_place(const fs::path& path) {
-  std::error_code missing;
-  return fs::is_other(path, missing) || (path.parent_path() == "/dev" && fs::is_symlink(path, missing));
-}
-
 fs::path partial_path_of(const fs::path& path) {
   if (is_written_in_place(path)) return {};
   return path.parent_path() / fmt::format(".{}.{}.partial", path.filename().string(), getpid());
@@ -26,11 +20,20 @@ fs::path partial_path_of(const fs::path& path) {
 
 }  // namespace
 
+bool is_written_in_place(const fs::path& path) {
+  std::error_code missing;
+  return fs::is_other(path, missing) || (path.parent_path() == "/dev" && fs::is_symlink(path, missing));
+}
+
 AtomicFile::AtomicFile(std::filesystem::path path)
     : path_(std::move(path)),
       partial_(partial_path_of(path_)),
       stream_(partial_.empty() ? path_ : partial_, std::ios::binary) {
-  if (!stream_) throw InputError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  if (stream_) return;
+  const int cause = errno;
+  const std::string message = fmt::format("cannot write {}: {}", path_.string(), std::strerror(cause));
+  if (cause == ENOSPC || cause == EDQUOT) throw EnvironmentError(message);
+  throw InputError(message);
 }
 
 AtomicFile::~AtomicFile() {

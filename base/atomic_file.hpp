@@ -26,6 +26,9 @@ class AtomicFile {
   int write_error_ = 0;
 };
 
+// A rename would put a file in the place of a pipe, of /dev/null or of the link /dev/stdout.
+bool is_written_in_place(const std::filesystem::path& path);
+
 void write_file(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace cotenant

@@ -52,7 +52,8 @@ ExitCode calibrate(const CalibrateArguments& arguments) {
   if (options.device.kind == DeviceChoice::Kind::virtual_device) {
     throw InputError("--device: only a real GPU can be calibrated; name one as cuda:N");
   }
-  require_replaceable(arguments.out, {profile_mark}, "a profile that calibrate wrote");
+  if (!is_written_in_place(arguments.out))
+    require_replaceable(arguments.out, {profile_mark}, "a profile that calibrate wrote");
   AtomicFile file(arguments.out);
   catch_interrupts();
   const GpuProbe probe = probe_gpu(options.device.gpu);

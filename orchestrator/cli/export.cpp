@@ -179,7 +179,8 @@ std::string text_of(const ExportArguments& arguments) {
 ExitCode run_export(const ExportArguments& arguments) {
   const std::string text = text_of(arguments);
   if (arguments.out) {
-    require_replaceable(*arguments.out, export_marks(), "a file that cotenant exported");
+    if (!is_written_in_place(*arguments.out))
+      require_replaceable(*arguments.out, export_marks(), "a file that cotenant exported");
     write_file(*arguments.out, text);
   } else {
     print_output(text);

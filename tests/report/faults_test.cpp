@@ -87,9 +87,7 @@ TEST_P(Writing, ReplacesOnlyItsOwnFiles) {
       expect_refusal(name);
       std::filesystem::remove(path);
     }
-    ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
-    expect_refusal(name);
-    std::filesystem::remove(path);
+
     std::filesystem::create_directory(path);
     expect_refusal(name);
     std::filesystem::remove(path);
@@ -180,6 +178,16 @@ TEST_F(LongRun, KeepsAFileThatCameMeanwhile) {
   EXPECT_EQ(outcome.exit_code, 2);
   EXPECT_THAT(outcome.out, HasSubstr("Verdict"));
   EXPECT_EQ(contents_of(theirs), "timestamp\n1\n");
+}
+
+TEST(ExportOut, WritesIntoAPipeAndLeavesItThere) {
+  const Scratch scratch;
+  const std::string pipe = scratch.path("pipe");
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  Process reader({"/bin/cat", pipe});
+  ASSERT_EQ(run_cotenant({"export", "device-plugin", "--replicas", "3", "--out", pipe}).exit_code, 0);
+  ASSERT_TRUE(std::filesystem::is_fifo(pipe));
+  EXPECT_THAT(reader.wait().out, HasSubstr("replicas: 3"));
 }
 
 TEST(Calibrate, KeepsAFileThatItDidNotWrite) {

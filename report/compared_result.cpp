@@ -84,7 +84,7 @@ ComparedResult compared_result(const Json& document, const std::string& path, co
   if (const std::string kind = root["kind"].text(); kind != result_kind) {
     throw InputError({.file = file, .key = "kind"},
                      fmt::format("is `{}`, but only results of `run` and `simulate` can be compared",
-                                 printable(kind.substr(0, 40))));
+                                 shortened(kind, 40)));
   }
   const Field verdict = root["verdict"];
   ComparedResult result{.path = path,

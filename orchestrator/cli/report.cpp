@@ -56,7 +56,7 @@ ExitCode make_report(const ReportArguments& arguments) {
         {.file = summary, .key = "kind"},
         fmt::format(
             "is `{}`, but only results of `run`, `simulate`, `size`, `plan` and `compare` have a page",
-            printable(kind.substr(0, 40))));
+            shortened(kind, 40)));
   }
   // Names a field that is missing or of the wrong type.
   if (kind == result_kind) compared_result(document, arguments.result, summary);

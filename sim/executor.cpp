@@ -15,16 +15,16 @@ constexpr Duration cache_refill = 20us;
 }  // namespace
 
 Executor::Executor(const Setup& setup)
-    : gpu_(setup.gpu),
-      log_(setup.log),
+    : log_(setup.log),
       skip_ahead_(setup.skip_ahead && !log_.wants(Detail::blocks)),
-      lone_(log_) {
+      takes_turns_(!setup.several_replicas),
+      lone_(log_, backlog_) {
   if (setup.has_traces) {
     refill_ = cache_refill;
-    scheduler_ = std::make_unique<ShareScheduler>(gpu_, setup.sm_count, setup.several_replicas, log_);
+    scheduler_ = std::make_unique<ShareScheduler>(setup.gpu, setup.sm_count, setup.several_replicas, log_);
   } else {
-    scheduler_ =
-        std::make_unique<BlockScheduler>(gpu_, setup.sm_count, setup.several_replicas, skip_ahead_, log_);
+    scheduler_ = std::make_unique<BlockScheduler>(setup.gpu, setup.sm_count, setup.several_replicas,
+                                                  skip_ahead_, log_);
   }
 }
 
@@ -50,40 +50,38 @@ void Executor::drop(ReplicaIndex replica, Instant now) {
   refresh();
 }
 
-Instant Executor::run(Instant now, Instant limit, Instant admit_until) {
+Instant Executor::run(Instant now, Instant limit, Admission admission) {
+  now = std::max(now, wants_gpu_);
+  if (now >= limit) return limit;
   KernelQueue* lone = lone_.queue();
   if (lone == nullptr && skip_ahead_ && scheduler_->empty()) {
     lone = offers_.size() == 1 ? offers_.front().queue : earliest_waiting()->queue;
   }
   if (lone != nullptr && lone->run->list->plain) {
-    const Offer* rival = offers_.size() == 1 ? nullptr : earliest_waiting(lone);
+    const Offer* rival =
+        offers_.size() == 1 || admission == Admission::none ? nullptr : earliest_waiting(lone);
     const Instant rival_ready = rival != nullptr ? rival->queue->ready() : never;
-    if (rival_ready > now) return run_alone(*lone, now, std::min(limit, rival_ready), admit_until);
+    if (rival_ready > now) return run_alone(*lone, now, std::min(limit, rival_ready), admission);
     if (lone_.queue() != nullptr) hand_over(now);
   }
-  return run_contended(now, limit, admit_until);
+  return run_contended(now, limit, admission);
 }
 
-Instant Executor::run_alone(KernelQueue& queue, Instant now, Instant limit, Instant admit_until) {
+Instant Executor::run_alone(KernelQueue& queue, Instant now, Instant limit, Admission admission) {
   const int before = queue.run->next;
-  now = lone_.play(queue, now, limit, admit_until, gpu_.kernel_gap);
+  now = lone_.play(queue, now, limit, admission, oldest_known(&queue));
   if (queue.run->next != before && !queue.in_flight) report_progress(queue, now);
   refresh();
   return now;
 }
 
-Instant Executor::run_contended(Instant now, Instant limit, Instant admit_until) {
-  Instant next_ready = never;
-  while (Offer* offer = now < admit_until ? earliest_waiting() : nullptr) {
-    const Instant ready = offer->queue->ready();
-    if (ready > now) {
-      next_ready = std::min(ready, admit_until);
-      break;
-    }
-    offer->admitted = true;
-    scheduler_->admit(*offer->queue, ready);
+Instant Executor::run_contended(Instant now, Instant limit, Admission admission) {
+  if (admission != Admission::none) limit = std::min(limit, admit_ready(now));
+  if (admission == Admission::backlog && !has_backlog(now)) {
+    refresh();
+    return now;
   }
-  now = scheduler_->place(now, std::min(limit, next_ready));
+  now = scheduler_->place(now, limit);
 
   finished_.clear();
   scheduler_->retire(now, finished_);
@@ -98,9 +96,24 @@ Instant Executor::run_contended(Instant now, Instant limit, Instant admit_until)
   return now;
 }
 
-Instant Executor::next_kernel_ready() {
-  const Offer* offer = earliest_waiting(lone_.queue());
-  return offer != nullptr ? offer->queue->ready() : never;
+Instant Executor::admit_ready(Instant now) {
+  while (Offer* offer = earliest_waiting()) {
+    const Instant ready = offer->queue->ready();
+    if (ready > now) return ready;
+    if (takes_turns_) backlog_.kernel_starts(oldest_known(), now);
+    offer->admitted = true;
+    scheduler_->admit(*offer->queue, ready);
+  }
+  return never;
+}
+
+Instant Executor::oldest_known(const KernelQueue* apart_from) const {
+  Instant oldest = never;
+  for (const auto& [queue, admitted] : offers_) {
+    if (queue == apart_from) continue;
+    oldest = std::min(oldest, queue->known(queue->run->next + (admitted || queue->in_flight ? 1 : 0)));
+  }
+  return oldest;
 }
 
 void Executor::hand_over(Instant now) {

@@ -29,14 +29,14 @@ class Executor {
   // From when it has had, or will have, something to run. `never` if it knows of nothing.
   [[nodiscard]] Instant wants_gpu() const { return wants_gpu_; }
   [[nodiscard]] bool mid_kernel() const { return lone_.queue() != nullptr || !scheduler_->empty(); }
-  // From when a kernel that is not running yet could start.
-  [[nodiscard]] Instant next_kernel_ready();
-  // Out of work: a gap between queued kernels does not count.
-  [[nodiscard]] bool idle(Instant now) const { return wants_gpu_ > now + gpu_.kernel_gap; }
+  [[nodiscard]] bool has_backlog(Instant now) const { return oldest_known() <= now; }
+  [[nodiscard]] Backlog::Period latest_backlog(Instant now) const {
+    return backlog_.latest(oldest_known(), now);
+  }
 
-  // Runs from `now` and returns the time reached: `limit`, or earlier when it falls idle or a stream has been
-  // told of progress. No kernel starts from `admit_until` on.
-  Instant run(Instant now, Instant limit, Instant admit_until);
+  // Runs from `now` and returns the time reached: `limit`, or earlier when a stream has been told of progress
+  // or `admission` has ended. With Admission::none it must be in mid-kernel.
+  Instant run(Instant now, Instant limit, Admission admission);
 
   ResidentState suspend(Instant now);
   // Resident blocks go on `lost` behind where they were.
@@ -52,17 +52,22 @@ class Executor {
     bool admitted = false;  // The KernelScheduler has its next kernel.
   };
 
-  Instant run_alone(KernelQueue& queue, Instant now, Instant limit, Instant admit_until);
-  Instant run_contended(Instant now, Instant limit, Instant admit_until);
+  Instant run_alone(KernelQueue& queue, Instant now, Instant limit, Admission admission);
+  Instant run_contended(Instant now, Instant limit, Admission admission);
+  // Admits the kernels that are ready, and returns when the next will be.
+  Instant admit_ready(Instant now);
+  // From when the GPU knows of the oldest kernel that has not started.
+  [[nodiscard]] Instant oldest_known(const KernelQueue* apart_from = nullptr) const;
   void hand_over(Instant now);
   // The queue whose next kernel is ready first, of those that have none running.
   Offer* earliest_waiting(const KernelQueue* apart_from = nullptr);
   void report_progress(KernelQueue& queue, Instant now);
   void refresh();
 
-  const GpuProfile& gpu_;
   const KernelLog& log_;
   bool skip_ahead_;
+  bool takes_turns_;
+  Backlog backlog_;
   LoneKernel lone_;
   std::unique_ptr<KernelScheduler> scheduler_;
   std::vector<Offer> offers_;

@@ -35,6 +35,14 @@ class KernelQueue {
   // Told when the run has ended, or after each kernel while `watched`.
   virtual void progressed(Instant now) = 0;
 
+  // From when the GPU knows of the first kernel behind the run, if that has nothing else to wait for.
+  [[nodiscard]] virtual Instant follower_known() const = 0;
+
+  // From when the GPU knows of that launch of the run, or of what follows the last.
+  [[nodiscard]] Instant known(int launch) const {
+    return launch < run->last ? std::max(run->visible(launch), held_until) : follower_known();
+  }
+
   // From when the next kernel may start, once the one before it has ended.
   [[nodiscard]] Instant ready() const {
     return std::max(run->visible(run->next), free_since + run->list->spec(run->next).gap);
@@ -47,6 +55,7 @@ class KernelQueue {
   SmRange sms;
   KernelRun* run = nullptr;  // Null while no kernel is at the head and free to go.
   Instant free_since = run_start - 1s;
+  Instant held_until;  // The end of the latest copy, or wait for another stream.
   bool in_flight = false;
   bool watched = false;
   // Kernels that follow each other without a pause make one record, which KernelLog builds here.

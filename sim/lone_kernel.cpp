@@ -8,23 +8,24 @@ constexpr int worth_searching = 4;
 
 }  // namespace
 
-Instant LoneKernel::play(KernelQueue& queue, Instant now, Instant limit, Instant admit_until,
-                         Duration patience) {
+Instant LoneKernel::play(KernelQueue& queue, Instant now, Instant limit, Admission admission,
+                         Instant others_known) {
   KernelRun& run = *queue.run;
   const bool may_skip = !queue.watched && !log_.wants(Detail::kernels);
-  const Instant horizon = std::min(limit, admit_until);
   while (true) {
     if (queue_ == nullptr) {
       const Instant ready = queue.ready();
-      if (ready > now + patience) return now;
-      if (std::max(now, ready) >= horizon) return std::max(now, horizon);
+      if (std::max(now, ready) >= limit) return limit;
       now = std::max(now, ready);
+      backlog_.kernel_starts(std::min(queue.known(run.next), others_known), now);
       log_.started(queue, ready, now);
       queue_ = &queue;
       queue.in_flight = true;
       begin_ = now;
       end_ = now + spec().time_alone();
       most_waves_to_come_ = spec().waves - 1;
+      if (admission == Admission::backlog && std::min(queue.known(run.next + 1), others_known) > now)
+        return now;
     }
     if (end_ > limit) return limit;
 
@@ -33,32 +34,35 @@ Instant LoneKernel::play(KernelQueue& queue, Instant now, Instant limit, Instant
     queue_ = nullptr;
     queue.in_flight = false;
     ++run.next;
-    if (may_skip) now = skip_queued(queue, now, horizon);
+    if (may_skip && admission != Admission::none) now = skip_queued(queue, now, limit, others_known);
     queue.free_since = now;
-    if (run.next == run.last || queue.watched) return now;
+    if (run.next == run.last || queue.watched || admission == Admission::none) return now;
   }
 }
 
-// Passes over the kernels that are already queued and end by `horizon`: they run back to back.
-Instant LoneKernel::skip_queued(KernelQueue& queue, Instant now, Instant horizon) {
+// Passes over the kernels that are already queued and end by `limit`: they run back to back. The last of the
+// queue is left, because the backlog may end with its start.
+Instant LoneKernel::skip_queued(KernelQueue& queue, Instant now, Instant limit, Instant others_known) {
   KernelRun& run = *queue.run;
-  if (run.next + worth_searching > run.last || run.visible(run.next + worth_searching - 1) > now) return now;
-  int queued_end = run.last;
-  while (run.visible(queued_end - 1) > now)
-    queued_end = std::max(run.next + worth_searching, (run.next + queued_end) / 2);
+  if (run.next + worth_searching >= run.last || run.visible(run.next + worth_searching) > now) return now;
+  int last_queued = run.last - 1;
+  while (run.visible(last_queued) > now)
+    last_queued = std::max(run.next + worth_searching, (run.next + last_queued) / 2);
 
   const Duration* gpu_time = run.list->gpu_time.data();
-  const Duration reach = gpu_time[run.next] + (horizon - now);
+  const Duration reach = gpu_time[run.next] + (limit - now);
   // A search without branches: its comparisons are as good as random, and mispredictions would dominate.
   int reached = run.next;
-  for (int span = queued_end - run.next + 1; span > 1; span -= span / 2) {
+  for (int span = last_queued - run.next + 1; span > 1; span -= span / 2) {
     reached += gpu_time[reached + span / 2] <= reach ? span / 2 : 0;
   }
   if (reached == run.next) return now;
   now += gpu_time[reached] - gpu_time[run.next];
+  const GridSpec& last = run.list->spec(reached - 1);
+  backlog_.kernel_starts(std::min(queue.known(run.next), others_known), now - last.time_alone());
   run.next = reached;
   queue.stretch.end = now;
-  queue.stretch.last_kernel = run.list->spec(reached - 1).name;
+  queue.stretch.last_kernel = last.name;
   return now;
 }
 

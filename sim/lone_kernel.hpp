@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/backlog.hpp"
 #include "sim/kernel_log.hpp"
 #include "sim/kernel_scheduler.hpp"
 
@@ -9,14 +10,15 @@ namespace cotenant::sim {
 // a run of kernels their sum. If a rival turns up, the kernel in flight is handed to the KernelScheduler.
 class LoneKernel {
  public:
-  explicit LoneKernel(const KernelLog& log) : log_(log) {}
+  LoneKernel(const KernelLog& log, Backlog& backlog) : log_(log), backlog_(backlog) {}
 
   // Whose kernel is in flight, if anyone's.
   [[nodiscard]] KernelQueue* queue() const { return queue_; }
 
   // Plays the queue's kernels from `now`, and returns the time reached: `limit`, or earlier when the queue
-  // must be told of progress or has nothing ready within `patience`. No kernel starts from `admit_until` on.
-  Instant play(KernelQueue& queue, Instant now, Instant limit, Instant admit_until, Duration patience);
+  // must be told of progress or `admission` has ended. The context's other streams have had a kernel waiting
+  // since `others_known`.
+  Instant play(KernelQueue& queue, Instant now, Instant limit, Admission admission, Instant others_known);
 
   // Exactly between two waves, where no block is resident.
   [[nodiscard]] bool between_waves(Instant now) const;
@@ -31,9 +33,10 @@ class LoneKernel {
   [[nodiscard]] const GridSpec& spec() const { return queue_->run->list->spec(queue_->run->next); }
   [[nodiscard]] int waves_to_come(Instant now) const;
   [[nodiscard]] int blocks_in_last(int waves) const;
-  static Instant skip_queued(KernelQueue& queue, Instant now, Instant horizon);
+  Instant skip_queued(KernelQueue& queue, Instant now, Instant limit, Instant others_known);
 
   const KernelLog& log_;
+  Backlog& backlog_;
   KernelQueue* queue_ = nullptr;
   Instant begin_;
   Instant end_;

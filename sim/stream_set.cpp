@@ -44,6 +44,8 @@ Ticket StreamSet::enqueue(StreamIndex stream, Work work, Instant now) {
   work.kernels.submitted = is_batched ? never : run_start;
   work.kernels.launch_to_start = host.launch_to_start;
   Queue& queue = queues_[stream];
+  const bool directly_behind = !queue.work.empty() && queue.work.back().number + 1 == work.number;
+  work.in_line = work.copy == nullptr && (directly_behind ? done(work.awaited) : may_start(queue, work));
   queue.work.push_back(work);
   ++pending_;
   if (queue.work.size() == 1) step(queue, now);
@@ -75,7 +77,7 @@ bool StreamSet::step(Queue& queue, Instant now) {
   if (queue.work.empty()) return false;
   Work& head = queue.work.front();
   if (queue.run == nullptr && head.end == never) {
-    if (!may_start(queue)) {
+    if (!may_start(queue, head)) {
       queue.held_back = true;
       return false;
     }
@@ -86,22 +88,29 @@ bool StreamSet::step(Queue& queue, Instant now) {
   queue.launches -= std::exchange(queue.head_launches, 0);
   queue.run = nullptr;
   queue.free_since = now;
+  if (head.copy != nullptr) queue.held_until = now;
   queue.work.pop_front();
   --pending_;
   return true;
 }
 
-bool StreamSet::may_start(const Queue& queue) const {
-  const Work& head = queue.work.front();
-  if (!done(head.awaited)) return false;
-  if (queue.stream != 0) return !queue.blocking || !holds_up_to(queues_[0], head.number);
+bool StreamSet::may_start(const Queue& queue, const Work& work) const {
+  if (!done(work.awaited)) return false;
+  if (queue.stream != 0) return !queue.blocking || !holds_up_to(queues_[0], work.number);
   return std::ranges::none_of(
-      queues_, [&](const Queue& other) { return other.blocking && holds_up_to(other, head.number); });
+      queues_, [&](const Queue& other) { return other.blocking && holds_up_to(other, work.number); });
+}
+
+Instant StreamSet::Queue::follower_known() const {
+  for (auto next = std::next(work.begin()); next != work.end() && next->in_line; ++next) {
+    if (next->kernels.list != nullptr) return next->kernels.visible(next->kernels.next);
+  }
+  return never;
 }
 
 void StreamSet::start(Queue& queue, Instant now) {
   Work& head = queue.work.front();
-  if (std::exchange(queue.held_back, false)) queue.free_since = now;
+  if (std::exchange(queue.held_back, false)) queue.free_since = queue.held_until = now;
   if (head.kernels.list != nullptr) {
     queue.run = &head.kernels;
     queue.head_launches = head.kernels.last - head.kernels.next;

@@ -70,11 +70,14 @@ class StreamSet {
     const Copy* copy = nullptr;
     Ticket awaited;
     Instant visible;
+    // It waits for nothing but the work before it in its stream.
+    bool in_line = false;
     Instant end = never;  // Known once it has started.
   };
 
   struct Queue final : KernelQueue {
     void progressed(Instant now) override { set->pump(now); }
+    [[nodiscard]] Instant follower_known() const override;
 
     StreamSet* set = nullptr;
     bool blocking = false;
@@ -89,7 +92,7 @@ class StreamSet {
   }
   Ticket enqueue(StreamIndex stream, Work work, Instant now);
   bool step(Queue& queue, Instant now);
-  [[nodiscard]] bool may_start(const Queue& queue) const;
+  [[nodiscard]] bool may_start(const Queue& queue, const Work& work) const;
   void start(Queue& queue, Instant now);
 
   Setup setup_;

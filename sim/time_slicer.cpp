@@ -20,13 +20,16 @@ void TimeSlicer::add(Executor& executor) {
 }
 
 Instant TimeSlicer::advance(Instant now, Instant limit) {
-  if (phase_ == Phase::idle) {
-    now = wake(now, limit);
-    if (phase_ == Phase::idle) return now;
+  if (current_ == nobody) {
+    const int first = next_in_line(now);
+    now = std::max(now, wants_gpu(first));
+    if (now >= limit) return limit;
+    current_ = first;
+    begin_slice(now, slice_timer_);
   }
-  if (phase_ == Phase::switching) {
-    if (phase_end_ >= limit) return limit;
-    now = phase_end_;
+  if (switch_end_) {
+    if (*switch_end_ >= limit) return limit;
+    now = *std::exchange(switch_end_, std::nullopt);
     Context& context = contexts_[current_];
     context.executor->resume(now, gpu_.slicing.preempt_loss);
     // Restoring comes out of the slice, but must leave some of it.
@@ -35,58 +38,42 @@ Instant TimeSlicer::advance(Instant now, Instant limit) {
   return run(now, limit);
 }
 
-Instant TimeSlicer::wake(Instant now, Instant limit) {
-  const int other = next_in_line(now);
-  const int first = wants_gpu(current_) < wants_gpu(other) ? current_ : other;
-  now = std::max(now, wants_gpu(first));
-  if (now >= limit) return limit;
-  if (first == current_ || current_ == nobody) {
-    // A context that fell idle gets a whole new slice, however briefly it was idle.
-    current_ = first;
-    begin_slice(now, slice_timer_);
-  } else {
-    switch_to(first, now);
-  }
-  return now;
-}
-
 void TimeSlicer::begin_slice(Instant now, Duration length) {
-  phase_ = Phase::running;
-  phase_end_ = now + length;
-  // The successor is chosen now, not when the slice ends: whoever wakes later waits for it too.
-  successor_ = next_in_line(now);
-  if (wants_gpu(successor_) > now) successor_ = nobody;
+  slice_begin_ = now;
+  slice_end_ = now + length;
+  successor_ = nobody;
 }
 
 Instant TimeSlicer::run(Instant now, Instant limit) {
   Executor& executor = *contexts_[current_].executor;
-  // Where nobody had work when the slice began, the first to wake is next.
-  const int next = wants_gpu(successor_) <= now ? successor_ : next_in_line(run_start);
-  // A context that nobody waits for gets a new slice with the first kernel that it starts after the old one
-  // ran out.
-  const bool outlived = preempts_ && has_several_contexts() && now >= phase_end_ && wants_gpu(next) > now;
-  const Instant next_kernel = outlived ? executor.next_kernel_ready() : never;
-  if (next_kernel <= now) phase_end_ = now + slice_timer_;
-  const Instant must_yield = std::max(phase_end_, wants_gpu(next));
-
-  if (!executor.idle(now) && (now < must_yield || (!preempts_ && executor.mid_kernel()))) {
-    if (!preempts_) {
-      now = executor.run(now, limit, must_yield);
-    } else if (outlived && next_kernel > now) {
-      limit = std::min({limit, must_yield, next_kernel});
-      now = executor.mid_kernel() ? executor.run(now, limit, now) : limit;
-    } else {
-      now = executor.run(now, std::min(limit, must_yield), has_several_contexts() ? phase_end_ : never);
+  // None is chosen yet, or the chosen one has exited.
+  if (wants_gpu(successor_) > now) {
+    successor_ = nobody;
+    const int next = next_in_line(now);
+    if (wants_gpu(next) > now) return run_unrivalled(now, std::min(limit, wants_gpu(next)));
+    if (now < slice_end_ && executor.has_backlog(now)) {
+      return executor.run(now, std::min(limit, slice_end_), Admission::backlog);
     }
+    successor_ = next;
   }
-  const bool has_waiter = wants_gpu(next) <= now;
-  if (has_waiter) successor_ = next;
+  const Instant must_yield = preempts_ ? slice_end_ : never;
+  if (now < must_yield && executor.mid_kernel()) {
+    return executor.run(now, std::min(limit, must_yield), Admission::none);
+  }
+  switch_to(successor_, now);
+  return now;
+}
 
-  if (executor.idle(now) && !has_waiter) {
-    phase_ = Phase::idle;
-  } else if (executor.idle(now) || (now >= must_yield && (preempts_ || !executor.mid_kernel()))) {
-    switch_to(next, now);
-  }
+// With nobody waiting the context is its own successor: when a launch finds no backlog, and when its slice
+// runs out with one.
+Instant TimeSlicer::run_unrivalled(Instant now, Instant limit) {
+  Executor& executor = *contexts_[current_].executor;
+  now = executor.run(now, limit, Admission::all);
+  if (!has_several_contexts()) return now;
+  const Backlog::Period backlog = executor.latest_backlog(now);
+  if (backlog.begin > slice_begin_) begin_slice(backlog.begin, slice_timer_);
+  if (backlog.end > slice_end_)
+    slice_end_ += slice_timer_ * ((backlog.end - slice_end_ - 1ns) / slice_timer_ + 1);
   return now;
 }
 
@@ -98,10 +85,10 @@ void TimeSlicer::switch_to(int next, Instant now) {
                               : SwitchCost{};
   outgoing.restore = cost.restore;
   current_ = next;
-  phase_ = Phase::switching;
-  phase_end_ = now + cost.save + gpu_.slicing.idle_switch + contexts_[next].restore;
-  outgoing.executor->count_switch(phase_end_ - now);
-  contexts_[next].executor->count_switch(phase_end_ - now);
+  const Duration time = cost.save + gpu_.slicing.idle_switch + contexts_[next].restore;
+  switch_end_ = now + time;
+  outgoing.executor->count_switch(time);
+  contexts_[next].executor->count_switch(time);
 }
 
 int TimeSlicer::next_in_line(Instant now) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/random.hpp"
@@ -8,7 +9,8 @@
 
 namespace cotenant::sim {
 
-// Gives the GPU to one context at a time, round robin.
+// Gives the GPU to one context at a time, round robin. The successor is chosen as soon as the current context
+// has no backlog, or else when its slice ends. From then on the current one starts no further kernel.
 class TimeSlicer {
  public:
   explicit TimeSlicer(const Scenario& scenario);
@@ -24,7 +26,6 @@ class TimeSlicer {
   [[nodiscard]] bool has_several_contexts() const { return contexts_.size() > 1; }
 
  private:
-  enum class Phase { idle, switching, running };
   static constexpr int nobody = -1;
 
   struct Context {
@@ -32,8 +33,8 @@ class TimeSlicer {
     Duration restore{};
   };
 
-  Instant wake(Instant now, Instant limit);
   Instant run(Instant now, Instant limit);
+  Instant run_unrivalled(Instant now, Instant limit);
   void begin_slice(Instant now, Duration length);
   void switch_to(int next, Instant now);
   // The first context after the current one that has work at `now`, or else the one that will have it first.
@@ -47,10 +48,11 @@ class TimeSlicer {
   Duration slice_timer_;
   Random order_;
   std::vector<Context> contexts_;
-  Phase phase_ = Phase::idle;
   int current_ = nobody;
   int successor_ = nobody;
-  Instant phase_end_;  // Of the switch, or of the slice.
+  std::optional<Instant> switch_end_;  // While it switches to `current_`.
+  Instant slice_begin_;
+  Instant slice_end_;
 };
 
 }  // namespace cotenant::sim

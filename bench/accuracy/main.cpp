@@ -91,8 +91,6 @@ ExitCode score(std::span<char*> words) {
                     .seed = std::stoull(value_of("--seed", "1"))};
   const std::filesystem::path data = "tests/fixtures/h100";
   const Targets time_slicing{0.02, 0.10, 0.02, 0.10};
-  // These do not reach 10% for p50 at the 90th percentile, so that one cannot be held: see docs/model.md.
-  const Targets further{0.02, std::nullopt, 0.02, 0.10};
   const Targets mps{.p50_median = 0.10, .p99_median = 0.10};
   const Targets traces{0.05, 0.15, 0.10};
 
@@ -106,7 +104,8 @@ ExitCode score(std::span<char*> words) {
   board.add("PyTorch, CUDA-only traces",
             pytorch_mixes(data / "pytorch", ".cuda-only.json.gz", model).simulator, traces);
   board.add("PyTorch, by rule of thumb", pytorch.rule_of_thumb);
-  board.add("further, time slicing", stored_runs(data / "further", Sharing::time_slicing, model), further);
+  board.add("further, time slicing", stored_runs(data / "further", Sharing::time_slicing, model),
+            time_slicing);
   board.add("further, MPS", stored_runs(data / "further", Sharing::mps, model), mps);
   board.add("programs, time slicing", stored_runs(data / "programs", Sharing::time_slicing, model));
   board.add("programs, MPS", stored_runs(data / "programs", Sharing::mps, model));

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <set>
 
 #include "scenario/read_profile.hpp"
@@ -63,12 +64,49 @@ tenants:
   EXPECT_EQ(us(run.kernels("small").at(0).begin), 9905 + 2000 + 100);
 }
 
-TEST(TimeSlicing, ALoneContextGetsANewSliceWithItsFirstKernelAfterTheOldOne) {
-  const Simulation run(R"(
+TEST(TimeSlicing, ALoneContextWithABacklogGetsOneSliceAfterAnother) {
+  const auto start_beside = [](const std::string& kernel, const std::string& start) {
+    return us(Simulation(fmt::format(R"(
 tenants:
-  - {name: busy, requests: 1, request: [kernel: {block_time: 899us, repeat: 20}]}
-  - {name: late, start: 3ms, requests: 1, request: [kernel: {name: small, block_time: 10us}]})");
-  EXPECT_EQ(us(run.kernels("small").at(0).begin), 2705 + 2000 + 100);
+  - {{name: busy, requests: 1, request: [kernel: {{{}}}]}}
+  - {{name: late, start: {}, requests: 1, request: [kernel: {{name: small, block_time: 10us}}]}})",
+                                     kernel, start))
+                  .kernels("small")
+                  .at(0)
+                  .begin);
+  };
+  // The second launch, known at 7 µs, finds no backlog and begins the first of these slices.
+  EXPECT_EQ(start_beside("block_time: 899us, repeat: 20", "3ms"), 4007 + 100);
+  EXPECT_EQ(start_beside("block_time: 10ms, repeat: 2", "7ms"), 8007 + 100);
+  EXPECT_EQ(start_beside("block_time: 10ms, repeat: 2", "15ms"), 15'005 + 100);
+}
+
+TEST(TimeSlicing, NoSuccessorIsChosenWhileKernelsAreQueued) {
+  std::set<double> starts;
+  for (int seed = 1; seed <= 10; ++seed) {
+    const Simulation run(fmt::format("seed: {}", seed) + R"(
+tenants:
+  - {name: busy, replicas: 2, requests: 1, request: [kernel: {block_time: 50ms, repeat: 2}]}
+  - {name: late, start: 5ms, requests: 1, request: [kernel: {name: small, block_time: 10us}]})");
+    starts.insert(std::floor(us(run.kernels("small").at(0).begin) / 2100));
+  }
+  // It wakes in the third slice, and follows that one or the next.
+  EXPECT_THAT(starts, ElementsAre(3, 4));
+}
+
+TEST(TimeSlicing, AKernelLaunchedAfterTheSuccessorWasChosenWaitsForTheNextTurn) {
+  const auto gap_after = [](const std::string& first, const std::string& pause) {
+    const Simulation run(fmt::format(R"(
+tenants:
+  - {{name: busy, requests: 1, request: [kernel: {{block_time: 50ms}}]}}
+  - {{name: late, start: 10ms, requests: 1,
+     request: [kernel: {{name: first, {}}}, cpu: {}, kernel: {{name: second, block_time: 10us}}]}})",
+                                     first, pause));
+    return to_microseconds(run.kernels("second").at(0).begin - run.kernels("first").back().end);
+  };
+  EXPECT_EQ(gap_after("block_time: 1200us", "500us"), 100 + 2000 + 100);
+  EXPECT_EQ(gap_after("block_time: 600us, repeat: 2", "500us"), 1);
+  EXPECT_EQ(gap_after("block_time: 600us, repeat: 2", "1ms"), 100 + 2000 + 100);
 }
 
 TEST(TimeSlicing, TheSwitchGrowsWithResidentState) {

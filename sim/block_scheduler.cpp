@@ -54,16 +54,19 @@ BlockScheduler::Grid& BlockScheduler::enqueue(const Grid& grid) {
 }
 
 Instant BlockScheduler::place(Instant now, Instant limit) {
+  int started_seen = 0;
   for (Grid& grid : grids_) {
+    // Thousands may be waiting behind the most that can run at once.
+    if (child_grids_ == 0 && started_seen == gpu_.concurrent_kernels) break;
     const int wanted = placeable(grid, now);
-    if (wanted == 0) continue;
     const int before = grid.unplaced;
-    place_blocks(grid, wanted, now);
+    if (wanted > 0) place_blocks(grid, wanted, now);
+    started_seen += grid.begin != never ? 1 : 0;
     // An MPS client that has filled its own share of the SMs does not hold back the others.
     if (before - grid.unplaced < wanted && grid.queue->sms.count == sm_count_) break;
   }
-  for (const Grid& grid : grids_) {
-    if (grid.ready > now) limit = std::min(limit, grid.ready);
+  for (auto grid = grids_.begin(); child_grids_ > 0 && grid != grids_.end(); ++grid) {
+    if (grid->ready > now) limit = std::min(limit, grid->ready);
   }
   if (skip_ahead_) skip_waves(limit);
   for (const Wave& wave : std::span(waves_).first(wave_count_)) limit = std::min(limit, wave.end);
@@ -95,7 +98,7 @@ void BlockScheduler::place_blocks(Grid& grid, int wanted, Instant now) {
     grid.begin = now;
     if (grid.parent == nullptr) {
       ++started_grids_;
-      log_.started(*grid.queue, grid.ready, now);
+      log_.started(*grid.queue, *grid.spec, grid.ready, now);
       grid.queue->in_flight = true;
     }
   }
@@ -133,12 +136,12 @@ void BlockScheduler::skip_waves(Instant horizon) {
   for (const Wave& wave : waves) {
     if (wave.grid != &*head) horizon = std::min(horizon, wave.end);
   }
-  for (const Grid& grid : grids_) {
-    // Behind a client with a share of the SMs, others place blocks too; and a child grid may become ready.
-    if (&grid != &*head && grid.unplaced > 0 &&
-        (head->queue->sms.count < sm_count_ || grid.parent != nullptr))
-      return;
-  }
+  // Behind a client with a share of the SMs, others place blocks too; and a child grid may become ready.
+  const bool head_has_share = head->queue->sms.count < sm_count_;
+  const auto may_overtake = [&](const Grid& grid) {
+    return &grid != &*head && grid.unplaced > 0 && (head_has_share || grid.parent != nullptr);
+  };
+  if ((head_has_share || child_grids_ > 0) && std::ranges::any_of(grids_, may_overtake)) return;
   Instant last_end = run_start;
   for (const Wave& wave : waves) {
     if (wave.grid == &*head) last_end = std::max(last_end, wave.end);
@@ -196,6 +199,7 @@ void BlockScheduler::end_wave(const Wave& wave, Instant now) {
 
 void BlockScheduler::launch_child(Grid& parent, Instant now) {
   ++parent.live_children;
+  ++child_grids_;
   enqueue({.queue = parent.queue,
            .spec = parent.spec->child.get(),
            .parent = &parent,
@@ -219,6 +223,7 @@ void BlockScheduler::finish_if_done(Grid& grid, Instant now, std::vector<KernelQ
     }
     if (launches(*parent->spec, ChildGrid::Launch::awaited)) parent->end = now;
     --parent->live_children;
+    --child_grids_;
     return finish_if_done(*parent, now, finished);
   }
   --started_grids_;
@@ -243,7 +248,7 @@ void BlockScheduler::drop(ReplicaIndex replica) {
   }
   grids_.remove_if([&](const Grid& grid) {
     if (grid.queue->replica != replica) return false;
-    if (grid.parent == nullptr) --kernel_count_;
+    --(grid.parent == nullptr ? kernel_count_ : child_grids_);
     if (grid.begin != never && grid.parent == nullptr) --started_grids_;
     return true;
   });

@@ -72,6 +72,7 @@ class BlockScheduler final : public KernelScheduler {
   std::vector<Wave> waves_;
   std::size_t wave_count_ = 0;
   int started_grids_ = 0;
+  int child_grids_ = 0;
 };
 
 }  // namespace cotenant::sim

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/lone_kernel.hpp"
+#include "sim/waiting_line.hpp"
 
 namespace cotenant::sim {
 
@@ -27,7 +28,7 @@ class Executor {
   void drop(ReplicaIndex replica, Instant now);
 
   // From when it has had, or will have, something to run. `never` if it knows of nothing.
-  [[nodiscard]] Instant wants_gpu() const { return wants_gpu_; }
+  [[nodiscard]] Instant wants_gpu() const { return mid_kernel() ? run_start : waiting_.first_ready(); }
   [[nodiscard]] bool mid_kernel() const { return lone_.queue() != nullptr || !scheduler_->empty(); }
   [[nodiscard]] bool has_backlog(Instant now) const { return oldest_known() <= now; }
   [[nodiscard]] Backlog::Period latest_backlog(Instant now) const {
@@ -47,22 +48,16 @@ class Executor {
   void count_switch(Duration time) { time_switching_ += time; }
 
  private:
-  struct Offer {
-    KernelQueue* queue = nullptr;
-    bool admitted = false;  // The KernelScheduler has its next kernel.
-  };
-
   Instant run_alone(KernelQueue& queue, Instant now, Instant limit, Admission admission);
   Instant run_contended(Instant now, Instant limit, Admission admission);
   // Admits the kernels that are ready, and returns when the next will be.
   Instant admit_ready(Instant now);
   // From when the GPU knows of the oldest kernel that has not started.
   [[nodiscard]] Instant oldest_known(const KernelQueue* apart_from = nullptr) const;
-  void hand_over(Instant now);
-  // The queue whose next kernel is ready first, of those that have none running.
-  Offer* earliest_waiting(const KernelQueue* apart_from = nullptr);
-  void report_progress(KernelQueue& queue, Instant now);
-  void refresh();
+  void wait(KernelQueue& queue);
+  KernelQueue& take_first();
+  void kernel_ended(KernelQueue& queue, Instant now);
+  void withdraw(KernelQueue& queue, Instant now);
 
   const KernelLog& log_;
   bool skip_ahead_;
@@ -70,9 +65,9 @@ class Executor {
   Backlog backlog_;
   LoneKernel lone_;
   std::unique_ptr<KernelScheduler> scheduler_;
-  std::vector<Offer> offers_;
+  std::vector<KernelQueue*> offers_;
+  WaitingLine waiting_;
   std::vector<KernelQueue*> finished_;
-  Instant wants_gpu_ = never;
   Instant suspended_at_;
   Duration time_switching_{};
   Duration refill_{};

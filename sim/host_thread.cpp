@@ -21,13 +21,7 @@ HostThread::HostThread(const Setup& setup)
 }
 
 HostThread::Outcome HostThread::resume(Instant now) {
-  if (finished_) {
-    end_call(now);
-    action_ = setup_.hosts.next(replica(), setup_.streams.instance, now);
-    next_launch_ = 0;
-    next_stall_ = 0;
-    call_returns_ = false;
-  }
+  if (finished_) take_next_action(now);
   finished_ = true;
   switch (action_.kind) {
     case Action::Kind::perform:
@@ -36,13 +30,21 @@ HostThread::Outcome HostThread::resume(Instant now) {
       sleep_until(action_.until);
       break;
     case Action::Kind::await:
-      if (setup_.streams.log.wants(Detail::calls)) begin_call(HostCall::sync, now);
+      begin_final_wait(now);
       synchronise({.what = Wait::For::thread}, now);
       break;
     case Action::Kind::retire:
       return Outcome::retired;
   }
   return Outcome::goes_on;
+}
+
+void HostThread::take_next_action(Instant now) {
+  end_call(now);
+  action_ = setup_.hosts.next(replica(), setup_.streams.instance, now);
+  next_launch_ = 0;
+  next_stall_ = 0;
+  call_returns_ = false;
 }
 
 HostThread::Outcome HostThread::perform(const Step& step, Instant now) {
@@ -111,16 +113,18 @@ void HostThread::perform(const Launches& step, Instant now) {
   call_returns_ = true;
 }
 
-// What the switches since the last time have cost the host. It is paid every few launches, and before the
-// last.
+// What the switches since the last time have cost the host. It is paid every few launches while they keep
+// coming, and before the last launch.
 Duration HostThread::settle_stall(const LaunchList& list) {
-  const int last = list.size() - 1;
-  const bool stalls = list.traced && setup_.slicer.has_several_contexts();
-  next_stall_ =
-      stalls && next_launch_ < last ? std::min(last, next_launch_ + launches_between_stalls) : list.size();
   const Duration switching = setup_.streams.executor.time_switching();
-  const Duration before = std::exchange(time_switching_, switching);
-  return next_launch_ == 0 ? 0ns : scaled(switching - before, stall_by_switch);
+  const Duration lost = switching - std::exchange(time_switching_, switching);
+  const int last = list.size() - 1;
+  if (!list.traced || !setup_.slicer.has_several_contexts() || next_launch_ == last) {
+    next_stall_ = list.size();
+  } else {
+    next_stall_ = lost > 0ns ? std::min(last, next_launch_ + launches_between_stalls) : last;
+  }
+  return next_launch_ == 0 ? 0ns : scaled(lost, stall_by_switch);
 }
 
 void HostThread::perform(const Copy& step, Instant now) {
@@ -179,6 +183,10 @@ void HostThread::begin_call(HostCall call, Instant now, NameId kernel) {
            .begin = now};
 }
 
+void HostThread::begin_final_wait(Instant now) {
+  if (setup_.streams.log.wants(Detail::calls)) begin_call(HostCall::sync, now);
+}
+
 void HostThread::end_call(Instant now) {
   if (!call_) return;
   call_->end = now;
@@ -191,8 +199,29 @@ void HostThread::end_call(Instant now) {
 }
 
 void HostThread::compute_until(Instant end, Instant now) {
+  if (setup_.skip_ahead) end = skip_host_steps(end);
   cpu_time_ += end - now;
   sleep_until(end);
+}
+
+// Takes at once the actions from `time` on that concern nobody else, and returns when they are done.
+Instant HostThread::skip_host_steps(Instant time) {
+  while (finished_ && action_.kind == Action::Kind::perform) {
+    const Request& request = setup_.tenant.work[action_.step.work].workload->requests[action_.step.request];
+    const std::size_t next = action_.step.step + 1;
+    const Cpu* cpu = next < request.size() ? std::get_if<Cpu>(&request[next]) : nullptr;
+    if (cpu == nullptr && (next < request.size() || !streams_.drained())) break;
+    take_next_action(time);
+    if (action_.kind == Action::Kind::retire) {
+      finished_ = false;
+    } else if (cpu != nullptr) {
+      time += scaled(cpu->time, action_.host_factor);
+    } else {
+      begin_final_wait(time);
+      time += gpu_.host.spin_wake;
+    }
+  }
+  return time;
 }
 
 void HostThread::sleep_until(Instant end) {
@@ -205,6 +234,7 @@ bool HostThread::block(const Wait& wait, Instant now) {
   finished_ = false;
   wait_ = wait;
   wait_begin_ = now;
+  if (wait.what == Wait::For::process) ++setup_.process.waiting;
   if (wait.what == Wait::For::queue_room) streams_.watch(wait.ticket.stream, true);
   return true;
 }
@@ -235,13 +265,14 @@ bool HostThread::satisfied(const Wait& wait) const {
 }
 
 void HostThread::work_ended(Instant now) {
-  if (!streams_.drained()) return wake_if_satisfied(now);
+  if (!streams_.drained() || setup_.process.waiting == 0) return wake_if_satisfied(now);
   for (HostThread* thread : setup_.process.threads) thread->wake_if_satisfied(now);
 }
 
 void HostThread::wake_if_satisfied(Instant now) {
   if (!satisfied(wait_)) return;
   const Wait wait = std::exchange(wait_, {});
+  if (wait.what == Wait::For::process) --setup_.process.waiting;
   if (wait.what == Wait::For::queue_room) {
     streams_.watch(wait.ticket.stream, false);
     compute_until(now, wait_begin_);
@@ -256,6 +287,7 @@ void HostThread::wake_if_satisfied(Instant now) {
 void HostThread::stop(Instant now) {
   const bool was_spinning = wait_.what != Wait::For::nothing && setup_.tenant.wait != WaitMode::blocking;
   if (was_spinning) cpu_time_ += now - wait_begin_;
+  if (wait_.what == Wait::For::process) --setup_.process.waiting;
   wait_ = {};
   stopped_ = true;
   streams_.clear();

@@ -13,6 +13,7 @@ class HostThread;
 struct Process {
   std::vector<HostThread*> threads;
   Bytes local_memory;
+  int waiting = 0;  // Threads that wait for the work of all.
 };
 
 // One instance of a replica on the host: it makes the CUDA calls of each action, and pays or waits for them.
@@ -26,6 +27,7 @@ class HostThread final : StreamSet::Owner {
     MemoryPool& memory;
     const TimeSlicer& slicer;
     Process& process;
+    bool skip_ahead = true;
   };
 
   enum class Outcome { goes_on, retired, exited, out_of_memory };
@@ -60,6 +62,9 @@ class HostThread final : StreamSet::Owner {
   bool perform(const Alloc& step, Instant now);
 
   Duration settle_stall(const LaunchList& list);
+  void take_next_action(Instant now);
+  Instant skip_host_steps(Instant time);
+  void begin_final_wait(Instant now);
   void begin_call(HostCall call, Instant now, NameId kernel = NameId::none);
   void end_call(Instant now);
   void compute_until(Instant end, Instant now);

@@ -7,7 +7,7 @@
 namespace cotenant::sim {
 
 // The tenants' processes, as the engine sees them: players in this process, or forked workers.
-// The engine makes one call at a time, in the order of virtual time.
+// The engine makes one call at a time: in the order of virtual time, but for steps within a request.
 class Hosts {
  public:
   virtual ~Hosts() = default;

@@ -16,8 +16,7 @@ class KernelLog {
   [[nodiscard]] Sink& sink() const { return sink_; }
 
   // The queue's next kernel has started, having been ready since `ready`.
-  void started(KernelQueue& queue, Instant ready, Instant now) const {
-    const GridSpec& spec = queue.run->list->spec(queue.run->next);
+  void started(KernelQueue& queue, const GridSpec& spec, Instant ready, Instant now) const {
     if (!queue.stretch_open || now > queue.stretch.end + spec.gap) open(queue, ready, now);
     queue.stretch.last_kernel = spec.name;
   }

@@ -55,8 +55,11 @@ class KernelQueue {
   SmRange sms;
   KernelRun* run = nullptr;  // Null while no kernel is at the head and free to go.
   Instant free_since = run_start - 1s;
-  Instant held_until;  // The end of the latest copy, or wait for another stream.
-  bool in_flight = false;
+  Instant held_until;      // The end of the latest copy, or wait for another stream.
+  bool offered = false;    // The executor has its kernels,
+  std::size_t place = 0;   // and keeps it here.
+  bool waiting = false;    // For the executor to take its next kernel.
+  bool in_flight = false;  // That kernel has blocks on the SMs.
   bool watched = false;
   // Kernels that follow each other without a pause make one record, which KernelLog builds here.
   ExecutionRecord stretch;

@@ -4,7 +4,16 @@ namespace cotenant::sim {
 namespace {
 
 // With fewer kernels than this ahead, stepping is cheaper than searching.
-constexpr int worth_searching = 4;
+constexpr int worth_searching = 2;
+
+// A binary search without branches: its comparisons are as good as random, and mispredictions would dominate.
+int last_within(const Duration* totals, int first, int end, Duration most) {
+  const Duration* found = totals + first;
+  for (auto span = static_cast<std::size_t>(end - first); span > 1; span -= span / 2) {
+    found = found[span / 2] <= most ? found + span / 2 : found;
+  }
+  return static_cast<int>(found - totals);
+}
 
 }  // namespace
 
@@ -14,16 +23,18 @@ Instant LoneKernel::play(KernelQueue& queue, Instant now, Instant limit, Admissi
   const bool may_skip = !queue.watched && !log_.wants(Detail::kernels);
   while (true) {
     if (queue_ == nullptr) {
-      const Instant ready = queue.ready();
-      if (std::max(now, ready) >= limit) return limit;
+      const GridSpec& spec = run.list->spec(run.next);
+      const Instant known = std::max(run.visible(run.next), queue.held_until);
+      const Instant ready = std::max(known, queue.free_since + spec.gap);
       now = std::max(now, ready);
-      backlog_.kernel_starts(std::min(queue.known(run.next), others_known), now);
-      log_.started(queue, ready, now);
+      if (now >= limit) return limit;
+      backlog_.kernel_starts(std::min(known, others_known), now);
+      log_.started(queue, spec, ready, now);
       queue_ = &queue;
       queue.in_flight = true;
       begin_ = now;
-      end_ = now + spec().time_alone();
-      most_waves_to_come_ = spec().waves - 1;
+      end_ = now + spec.time_alone();
+      most_waves_to_come_ = spec.waves - 1;
       if (admission == Admission::backlog && std::min(queue.known(run.next + 1), others_known) > now)
         return now;
     }
@@ -44,18 +55,18 @@ Instant LoneKernel::play(KernelQueue& queue, Instant now, Instant limit, Admissi
 // queue is left, because the backlog may end with its start.
 Instant LoneKernel::skip_queued(KernelQueue& queue, Instant now, Instant limit, Instant others_known) {
   KernelRun& run = *queue.run;
-  if (run.next + worth_searching >= run.last || run.visible(run.next + worth_searching) > now) return now;
+  if (run.next + worth_searching >= run.last) return now;
   int last_queued = run.last - 1;
-  while (run.visible(last_queued) > now)
-    last_queued = std::max(run.next + worth_searching, (run.next + last_queued) / 2);
+  if (run.visible(last_queued) > now) {
+    const int least = run.next + worth_searching;
+    if (run.visible(least) > now) return now;
+    while (run.visible(last_queued) > now) last_queued = std::max(least, (run.next + last_queued) / 2);
+  }
 
   const Duration* gpu_time = run.list->gpu_time.data();
   const Duration reach = gpu_time[run.next] + (limit - now);
-  // A search without branches: its comparisons are as good as random, and mispredictions would dominate.
-  int reached = run.next;
-  for (int span = last_queued - run.next + 1; span > 1; span -= span / 2) {
-    reached += gpu_time[reached + span / 2] <= reach ? span / 2 : 0;
-  }
+  const int reached =
+      gpu_time[last_queued] <= reach ? last_queued : last_within(gpu_time, run.next, last_queued, reach);
   if (reached == run.next) return now;
   now += gpu_time[reached] - gpu_time[run.next];
   const GridSpec& last = run.list->spec(reached - 1);

@@ -57,7 +57,8 @@ void Partition::add_replica(ReplicaIndex index, const Tenant& tenant) {
         .hosts = setup_.hosts,
         .memory = memory_,
         .slicer = slicer_,
-        .process = processes_.back()}));
+        .process = processes_.back(),
+        .skip_ahead = setup_.options.skip_ahead}));
     replica.threads.push_back(threads_.back().get());
     processes_.back().threads.push_back(threads_.back().get());
   }
@@ -74,7 +75,7 @@ SmRange Partition::sms_for(const Tenant& tenant) {
 
 void Partition::run_until(Instant end) {
   log_.ask_sink_again();
-  while (now_ < end && !finished()) {
+  while (now_ < end && !finished() && !setup_.options.stopped()) {
     const Instant next = agenda_.next_time();
     if (next > now_) {
       now_ = slicer_.advance(now_, std::min(next, end));

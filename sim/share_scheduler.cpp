@@ -1,5 +1,7 @@
 #include "sim/share_scheduler.hpp"
 
+#include <utility>
+
 namespace cotenant::sim {
 
 ShareScheduler::Grid& ShareScheduler::enqueue(KernelQueue& queue) {
@@ -9,11 +11,12 @@ ShareScheduler::Grid& ShareScheduler::enqueue(KernelQueue& queue) {
   while (place != grids_.begin() && std::prev(place)->queue->priority > queue.priority) --place;
   ++kernel_count_;
   changed_ = true;
-  return *grids_.insert(place,
-                        {.queue = &queue,
-                         .spec = &spec,
-                         .wanted_room = usable * std::min(spec.blocks, spec.wave_blocks) / spec.wave_blocks,
-                         .wanted_throughput = spec.busy_sms / sm_count_});
+  const double block_room = usable / spec.wave_blocks;
+  return *grids_.insert(place, {.queue = &queue,
+                                .spec = &spec,
+                                .block_room = block_room,
+                                .wanted_room = block_room * std::min(spec.blocks, spec.wave_blocks),
+                                .wanted_throughput = spec.busy_sms / sm_count_});
 }
 
 void ShareScheduler::admit(KernelQueue& queue, Instant ready) {
@@ -24,43 +27,51 @@ void ShareScheduler::adopt(KernelQueue& queue, const KernelInFlight& kernel) {
   Grid& grid = enqueue(queue);
   grid.begin = kernel.begin;
   grid.room = grid.wanted_room;
+  grid.filled = 1;
   grid.speed = 1;
   grid.end = kernel.end;
 }
 
 Instant ShareScheduler::place(Instant now, Instant limit) {
-  if (changed_) hand_out_room(now);
-  changed_ = false;
+  if (std::exchange(changed_, false)) {
+    hand_out_room();
+    set_speeds(now);
+  }
   for (const Grid& grid : grids_) limit = std::min(limit, grid.end);
   return limit;
 }
 
-void ShareScheduler::hand_out_room(Instant now) {
+void ShareScheduler::hand_out_room() {
   double free = 1;
   int started = 0;
   for (const Grid& grid : grids_) {
     free -= grid.room;
     started += grid.room > 0 ? 1 : 0;
   }
-  double asked = 0;
   for (Grid& grid : grids_) {
     const double missing = grid.wanted_room - grid.room;
+    if (missing <= 0) continue;
     // Less than one block's room is of no use, which also absorbs rounding.
-    const double block_room = grid.wanted_room / std::min(grid.spec->blocks, grid.spec->wave_blocks);
-    if (missing > 0 && free >= 0.999 * block_room && (grid.room > 0 || started++ < gpu_.concurrent_kernels)) {
-      grid.room = free >= missing - 0.001 * block_room ? grid.wanted_room : grid.room + free;
+    if (free >= 0.999 * grid.block_room && (grid.room > 0 || started < gpu_.concurrent_kernels)) {
+      started += grid.room > 0 ? 0 : 1;
+      grid.room = free >= missing - 0.001 * grid.block_room ? grid.wanted_room : grid.room + free;
+      grid.filled = grid.room / grid.wanted_room;
     }
     // Whoever is left wanting holds back those behind it.
-    if (missing > 0) free = grid.room == grid.wanted_room ? free - missing : 0;
-    asked += grid.wanted_throughput * grid.room / grid.wanted_room;
+    if (grid.room < grid.wanted_room) break;
+    free -= missing;
   }
+}
 
+void ShareScheduler::set_speeds(Instant now) {
+  double asked = 0;
+  for (const Grid& grid : grids_) asked += grid.wanted_throughput * grid.filled;
+  const double granted = 1 / std::max(1.0, asked);
   for (Grid& grid : grids_) {
-    const double speed =
-        grid.room / grid.wanted_room / (grid.wanted_throughput > 0 ? std::max(1.0, asked) : 1);
+    const double speed = grid.filled * (grid.wanted_throughput > 0 ? granted : 1);
     if (speed == grid.speed) continue;
     if (grid.speed == 0) {
-      log_.started(*grid.queue, grid.ready, now);
+      log_.started(*grid.queue, *grid.spec, grid.ready, now);
       grid.queue->in_flight = true;
       grid.begin = now;
       grid.end = now + scaled(grid.spec->time_alone(), 1 / speed);
@@ -100,7 +111,7 @@ ResidentState ShareScheduler::resident_state() const {
   ResidentState state;
   for (const Grid& grid : grids_) {
     const int blocks = std::min(grid.spec->blocks, grid.spec->wave_blocks);
-    state.add(grid.spec->block, static_cast<std::int64_t>(blocks * (grid.room / grid.wanted_room)));
+    state.add(grid.spec->block, static_cast<std::int64_t>(blocks * grid.filled));
   }
   return state;
 }

@@ -29,16 +29,19 @@ class ShareScheduler final : public KernelScheduler {
     Instant ready;
     Instant begin = never;
     // Shares of all the SMs.
+    double block_room = 0;
     double wanted_room = 0;
     double room = 0;
     double wanted_throughput = 0;
+    double filled = 0;  // Of the room that it wants.
     // Against its speed alone. At 0 it has not started.
     double speed = 0;
     Instant end = never;
   };
 
   Grid& enqueue(KernelQueue& queue);
-  void hand_out_room(Instant now);
+  void hand_out_room();
+  void set_speeds(Instant now);
 
   const GpuProfile& gpu_;
   int sm_count_;

@@ -10,7 +10,7 @@
 namespace cotenant::sim {
 namespace {
 
-// How often, in virtual time, sinks may forget and an interruption is noticed.
+// How often, in virtual time, sinks may forget.
 constexpr Duration settle_every = 200ms;
 
 class LocalHosts final : public Hosts {
@@ -90,7 +90,7 @@ Origin simulate(const Scenario& scenario, Hosts& hosts, NameTable& names, Sink& 
     }
     if (settled == never) break;
     sink.settle(settled);
-    origin.interrupted = options.stop != nullptr && *options.stop;
+    origin.interrupted = options.stopped();
   }
   for (Partition& partition : partitions) {
     partition.stop(origin.interrupted ? ReplicaStatus::interrupted : ReplicaStatus::ok);

@@ -15,6 +15,8 @@ struct Options {
   bool skip_ahead = true;
   // Once this is set the simulation ends where it is, as interrupted.
   const std::atomic<bool>* stop = nullptr;
+
+  [[nodiscard]] bool stopped() const { return stop != nullptr && stop->load(std::memory_order_relaxed); }
 };
 
 // Throws an InputError for what the scenario's GPU cannot do.

@@ -30,6 +30,8 @@ class Executor {
   // From when it has had, or will have, something to run. `never` if it knows of nothing.
   [[nodiscard]] Instant wants_gpu() const { return mid_kernel() ? run_start : waiting_.first_ready(); }
   [[nodiscard]] bool mid_kernel() const { return lone_.queue() != nullptr || !scheduler_->empty(); }
+  // From when the GPU knows of the oldest kernel that has not started.
+  [[nodiscard]] Instant oldest_known(const KernelQueue* apart_from = nullptr) const;
   [[nodiscard]] bool has_backlog(Instant now) const { return oldest_known() <= now; }
   [[nodiscard]] Backlog::Period latest_backlog(Instant now) const {
     return backlog_.latest(oldest_known(), now);
@@ -52,8 +54,6 @@ class Executor {
   Instant run_contended(Instant now, Instant limit, Admission admission);
   // Admits the kernels that are ready, and returns when the next will be.
   Instant admit_ready(Instant now);
-  // From when the GPU knows of the oldest kernel that has not started.
-  [[nodiscard]] Instant oldest_known(const KernelQueue* apart_from = nullptr) const;
   void wait(KernelQueue& queue);
   KernelQueue& take_first();
   void kernel_ended(KernelQueue& queue, Instant now);

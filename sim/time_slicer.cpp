@@ -56,9 +56,13 @@ Instant TimeSlicer::run(Instant now, Instant limit) {
     }
     successor_ = next;
   }
-  const Instant must_yield = preempts_ ? slice_end_ : never;
-  if (now < must_yield && executor.mid_kernel()) {
-    return executor.run(now, std::min(limit, must_yield), Admission::none);
+  if (!preempts_ && now < slice_end_) {
+    // Nothing shows that GPUs of that age end a turn before the context is idle.
+    if (executor.has_backlog(now)) return executor.run(now, std::min(limit, slice_end_), Admission::backlog);
+    limit = std::min(limit, executor.oldest_known());
+  }
+  if (executor.mid_kernel() && (now < slice_end_ || !preempts_)) {
+    return executor.run(now, preempts_ ? std::min(limit, slice_end_) : limit, Admission::none);
   }
   switch_to(successor_, now);
   return now;

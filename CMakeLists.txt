@@ -4,6 +4,7 @@ project(cotenant VERSION 0.1.0 DESCRIPTION "Measure, simulate and size tenants t
 option(COTENANT_CUDA "Build the CUDA device when the CUDA Toolkit is found" ON)
 option(COTENANT_TESTS "Build the tests and benchmarks" ON)
 option(COTENANT_WERROR "Treat compiler warnings as errors" OFF)
+set(COTENANT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

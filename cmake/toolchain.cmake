@@ -20,6 +20,13 @@ if(COTENANT_WERROR)
   list(APPEND COTENANT_WARNINGS -Werror)
 endif()
 
+if(COTENANT_SANITIZE)
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=${COTENANT_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+else()
+  set(COTENANT_STATIC_RUNTIME -static-libstdc++ -static-libgcc)
+endif()
+
 set(COTENANT_HAS_CUDA OFF)
 if(COTENANT_CUDA)
   # The toolkit's installers do not put nvcc on the PATH.

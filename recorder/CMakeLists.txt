@@ -12,7 +12,7 @@ if(COTENANT_HAS_CUDA AND CUPTI_INCLUDE_DIR)
   target_include_directories(cotenant_capture SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_options(cotenant_capture PRIVATE ${COTENANT_WARNINGS})
   target_link_libraries(cotenant_capture PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-  target_link_options(cotenant_capture PRIVATE -static-libstdc++ -static-libgcc
+  target_link_options(cotenant_capture PRIVATE ${COTENANT_STATIC_RUNTIME}
                       LINKER:-z,nodelete,--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map)
   add_dependencies(cotenant_recorder cotenant_capture)
   install(TARGETS cotenant_capture DESTINATION lib/cotenant)

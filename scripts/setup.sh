@@ -73,14 +73,36 @@ parallel_jobs() {
   echo $((gigabytes < 1 ? 1 : gigabytes < cores ? gigabytes : cores))
 }
 
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  local folder=$1
+  shift
+  local generator=(-G Ninja)
+  [[ ! -f $folder/CMakeCache.txt ]] || generator=()
+  say "Building in $folder/"
+  cmake -S . -B "$folder" "${generator[@]}" -DCMAKE_BUILD_TYPE=Release "$@" >&2
+}
+
+# compile FOLDER [TARGET...]
+compile() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(parallel_jobs)}" --target "${@:-all}" >&2
+}
+
 # build [CMAKE_OPTION...]: leaves an optimised build in build/.
 build() {
-  local generator=(-G Ninja)
-  [[ ! -f build/CMakeCache.txt ]] || generator=()
   if ! command -v nvcc > /dev/null && [[ ! -x /usr/local/cuda/bin/nvcc ]]; then
     say "No CUDA Toolkit found: this build simulates, but cannot run on a real GPU"
   fi
-  say "Building in build/"
-  cmake -S . -B build "${generator[@]}" -DCMAKE_BUILD_TYPE=Release "$@" >&2
-  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(parallel_jobs)}" >&2
+  configure build "$@"
+  compile build
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+  local folder=$1
+  shift
+  say "Testing"
+  ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel "$(parallel_jobs)" "$@"
 }

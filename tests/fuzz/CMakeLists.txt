@@ -1,7 +1,7 @@
 # libFuzzer supplies main. Without it the targets are only compiled, so that they cannot rot.
 file(GLOB targets CONFIGURE_DEPENDS *_fuzz.cpp)
 set(readers cotenant::scenario cotenant::importers cotenant::deploy cotenant::orchestrator)
-if(NOT CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+if(NOT COTENANT_SANITIZE MATCHES "fuzzer-no-link")
   cotenant_module(fuzz_targets SOURCES ${targets} PRIVATE ${readers})
   target_compile_options(cotenant_fuzz_targets PRIVATE -O0)
   set_target_properties(cotenant_fuzz_targets PROPERTIES UNITY_BUILD OFF)

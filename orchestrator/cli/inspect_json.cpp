@@ -11,14 +11,6 @@ namespace {
 constexpr std::array split_names{"step", "nvtx", "sync", "kernel-cycle", "pauses", "none"};
 constexpr std::array bound_names{"gpu", "host", "unclear"};
 
-Json or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
-Json or_null(std::optional<double> number) {
-  return number ? Json(*number) : Json();
-}
-
 Json peak_json(const std::optional<Peak>& peak) {
   return peak ? Json{{"start_s", to_seconds(peak->start)}, {"rate_per_s", peak->per_second}} : Json();
 }
@@ -31,7 +23,7 @@ void add_whole_file(Json& document, const std::vector<DeviceFacts>& devices) {
     all.streams += device.streams;
     all.kernel_time += device.kernel_time;
     list.push_back({{"device", device.device},
-                    {"name", or_null(device.name)},
+                    {"name", text_or_null(device.name)},
                     {"kernels", device.kernels},
                     {"streams", device.streams},
                     {"kernel_time_us", json_us(device.kernel_time)}});
@@ -52,7 +44,7 @@ std::string json_of(const InspectedTrace& trace) {
   add_whole_file(document, trace.devices);
   document["device"] = imported.tenant.device;
   document["split"] = split_names.at(static_cast<std::size_t>(imported.split_by));
-  document["range"] = or_null(imported.range);
+  document["range"] = text_or_null(imported.range);
   document["requests"] = imported.requests_found;
   document["requests_dropped"] = imported.requests_dropped;
   document["request"] = {{"kernels", request.kernels},

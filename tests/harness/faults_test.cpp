@@ -43,6 +43,11 @@ struct Trial {
   Random random;
 };
 
+void continue_after(Duration time, pid_t target) {
+  std::this_thread::sleep_for(time);
+  kill(target, SIGCONT);
+}
+
 std::map<std::string, std::uintmax_t> sizes_of_results(const std::string& folder) {
   std::map<std::string, std::uintmax_t> sizes;
   for (const auto& file : std::filesystem::directory_iterator(folder)) {
@@ -125,11 +130,13 @@ class Faults : public ::testing::Test {
 
     std::this_thread::sleep_for(Duration(trial.draw(lengths_.at(static_cast<int>(trial.stage)).count())));
     kill(victim, fault_signals.at(static_cast<int>(trial.fault)));
-    // Nobody is there to give up a hung orchestrator. When it comes back it must not blame its workers.
-    if (trial.fault == Fault::stopped_briefly || (trial.fault == Fault::hung && trial.hits_orchestrator)) {
-      std::this_thread::sleep_for(trial.fault == Fault::hung ? hang : 20ms);
-      kill(victim, SIGCONT);
-    }
+    if (trial.fault == Fault::stopped_briefly) continue_after(20ms, victim);
+    if (trial.fault != Fault::hung || !trial.hits_orchestrator) return;
+    // Nobody is there to give up a hung orchestrator. When it comes back it must not blame its workers, even
+    // if they were suspended with it and come back later.
+    if (trial.draw(2) == 0) kill(-victim, SIGSTOP);
+    continue_after(hang, victim);
+    continue_after(20ms, -victim);
   }
 
   void expect_whole_or_absent(const std::string& folder) const {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "orchestrator/device_choice.hpp"
+#include "tests/harness/held_run.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/processes.hpp"
 
@@ -135,6 +136,18 @@ TEST_F(RunCommand, AnInterruptKeepsTheResultsSoFar) {
   EXPECT_EQ(outcome.exit_code, 130);
   EXPECT_GT(outcome.json().at("tenants").at(0).at("requests"), 0);
   EXPECT_THAT(contents_of(scratch_.path("timeline")), HasSubstr("\"interrupted\":true"));
+}
+
+TEST_F(RunCommand, AHangUpInterruptsItUnlessUnderNohup) {
+  for (const auto& [launcher, exit_code] :
+       {std::pair{"--default-signal=HUP", 130}, std::pair{"--ignore-signal=HUP", 0}}) {
+    std::vector<std::string> command = on_virtual(periodic("100ms"), {"--verbose"});
+    command.insert(command.begin(), {"env", launcher});
+    HeldRun run(command);
+    ASSERT_TRUE(run.hold_after("forking the workers"));
+    kill(-run.pid(), SIGHUP);
+    EXPECT_EQ(run.wait().exit_code, exit_code) << launcher;
+  }
 }
 
 TEST_F(RunCommand, AFullDiskUnderTheTimelineKeepsTheResult) {

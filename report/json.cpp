@@ -28,4 +28,16 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
+Json or_null(std::optional<double> number) {
+  return number ? Json(*number) : Json();
+}
+
+Json or_null(std::optional<int> number) {
+  return number ? Json(*number) : Json();
+}
+
+Json or_null(std::optional<bool> truth) {
+  return truth ? Json(*truth) : Json();
+}
+
 }  // namespace cotenant

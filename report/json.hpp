@@ -27,10 +27,8 @@ std::string json_string(std::string_view text);
 Json json_us(std::optional<Duration> duration);
 // Null for an empty text.
 Json text_or_null(const std::string& text);
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
+Json or_null(std::optional<double> number);
+Json or_null(std::optional<int> number);
+Json or_null(std::optional<bool> truth);
 
 }  // namespace cotenant

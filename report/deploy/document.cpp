@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
 #include "base/error.hpp"
 #include "report/stored_result.hpp"
 

@@ -9,7 +9,7 @@ namespace cotenant {
 namespace {
 
 // A real program that has waited for its next request is slower than in a loop, for its host's caches have
-// gone cold. bench/host-effects measures 5 to 60% for PyTorch, by how long and how it waited.
+// gone cold. bench/programs measures 5 to 60% for PyTorch, by how long and how it waited.
 constexpr double cold_host_slowdown = 0.15;
 constexpr Duration time_to_go_cold = 2ms;
 

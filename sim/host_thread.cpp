@@ -8,7 +8,7 @@ namespace cotenant::sim {
 namespace {
 
 // A real program loses this part of the time in which its context is switched in or out while it is
-// launching. bench/host-effects shows it: two copies that are bound by their hosts slow each other, though
+// launching. bench/programs shows it: two copies that are bound by their hosts slow each other, though
 // the GPU is half idle.
 constexpr double stall_by_switch = 0.35;
 constexpr int launches_between_stalls = 64;

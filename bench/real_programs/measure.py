@@ -48,6 +48,14 @@ def workload(case: str, size: int) -> dict[str, str]:
     return {"trace": f"{case}-{size}.json.gz", "solo_latency": f"{solo:.0f}us"}
 
 
+def print_recording_cost(case: str) -> None:
+    plain = float((FOLDER / f"plain-{case}.json").read_text())
+    recorded = json.loads((FOLDER / f"record-{case}-1.json").read_text())
+    before, during = recorded["solo_latency_us"], recorded["recorded_latency_us"]
+    print(f"{case}: {plain:.0f} us without cotenant, {before:.0f} us before the recording, ", end="")
+    print(f"{during:.0f} us during it ({during / before - 1:+.0%}, target 5%)")
+
+
 def main() -> None:
     for case, sizes in SIZES.items():
         start(f"plain-{case}", [*program(case, f"plain-{case}"), "1"])
@@ -78,6 +86,8 @@ def main() -> None:
         if case == "server":
             work = {"sizes": [{"size": size, "workload": workload(case, size)} for size in SIZES[case]]}
         (FOLDER / f"{case}-{copies}-{mode}.yaml").write_text(scenario(case, copies, mode, work))
+    for case in SIZES:
+        print_recording_cost(case)
 
 
 main()

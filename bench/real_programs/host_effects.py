@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """What sharing a GPU, and waiting between requests, do to a PyTorch program's own host time.
 
 Needs a GPU, PyTorch and torchvision. The simulator's two host effects come from these figures.

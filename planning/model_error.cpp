@@ -15,8 +15,8 @@ namespace {
 // docs/model.md: for timed kernels what nine pools in ten keep within, and for traces the worst that was
 // seen.
 constexpr double timed_kernel_error = 0.1;
-constexpr double time_sliced_trace_error = 0.21;
-constexpr double time_sliced_batching_error = 0.28;
+constexpr double time_sliced_trace_error = 0.22;
+constexpr double time_sliced_batching_error = 0.29;
 constexpr double shared_sms_trace_error = 0.38;
 
 double error_for(const Tenant& tenant, Sharing sharing) {

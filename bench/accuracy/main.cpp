@@ -109,6 +109,9 @@ ExitCode score(std::span<char*> words) {
   board.add("further, MPS", stored_runs(data / "further", Sharing::mps, model), mps);
   board.add("programs, time slicing", stored_runs(data / "programs", Sharing::time_slicing, model));
   board.add("programs, MPS", stored_runs(data / "programs", Sharing::mps, model));
+  const std::filesystem::path slower = data / "programs/slower-host";
+  board.add("slower host, time slicing", stored_runs(slower, Sharing::time_slicing, model));
+  board.add("slower host, MPS", stored_runs(slower, Sharing::mps, model));
   print_output(board.text(find("--pools") != words.end()));
   return board.met() ? ExitCode::ok : ExitCode::missed;
 }

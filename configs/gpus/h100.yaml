@@ -1,5 +1,5 @@
 # Written by `cotenant calibrate`, under driver 580.178.04.
-# The errors under time slicing are today's simulator's, against the latencies that this calibration measured.
+# host.blocking_wake varies with the host, from 168 to 294 us in four calibrations; this is their lower median.
 version: 1
 name: "NVIDIA H100 80GB HBM3"
 generation: {measured: hopper}
@@ -9,16 +9,16 @@ placement: {published: most-room}
 concurrent_kernels: {measured: 128}
 most_urgent_priority: {measured: -5}
 dynamic_parallelism: {published: parents-cannot-wait}
-kernel_gap: {measured: 1904ns}
+kernel_gap: {measured: 1936ns}
 traced_kernel_gap: {measured: 1.05us}
-child_launch: {measured: 6336ns}
+child_launch: {measured: 6464ns}
 memory: {measured: 81079MiB}
 context_memory: {measured: 527MiB}
 copy_engines: {measured: 3}
-copy_latency: {measured: 25379ns}
-pinned_bandwidth: {measured: 46.9GB/s}
-pageable_bandwidth: {measured: 6.9GB/s}
-device_bandwidth: {measured: 1464.6GB/s}
+copy_latency: {measured: 16985ns}
+pinned_bandwidth: {measured: 54.2GB/s}
+pageable_bandwidth: {measured: 8.5GB/s}
+device_bandwidth: {measured: 1497.2GB/s}
 mig:
   published:
     - {name: "1g.10gb", sms: 16, memory: 9.75GiB, copy_engines: 1, compute_slices: 1, memory_slices: 1, starts: [0, 1, 2, 3, 4, 5, 6]}
@@ -40,31 +40,31 @@ sm:
   partitions: {published: 4}
 slicing:
   preempts: {measured: true}
-  slice: {measured: 2091607ns}
-  preempt_switch: {measured: 146515ns}
-  idle_switch: {measured: 135776ns}
-  full_registers_switch: {measured: 88652ns}
-  full_shared_memory_switch: {measured: 29156ns}
-  one_warp_switch: {measured: 189317ns}
-  preempt_loss: {measured: 18926ns}
-  restore_share: {measured: 0.4}
+  slice: {measured: 2092183ns}
+  preempt_switch: {measured: 147887ns}
+  idle_switch: {measured: 137088ns}
+  full_registers_switch: {measured: 84038ns}
+  full_shared_memory_switch: {measured: 31254ns}
+  one_warp_switch: {measured: 185848ns}
+  preempt_loss: {measured: 16876ns}
+  restore_share: {measured: 0.41}
   short_slice: {assumed: 1ms}
   medium_slice: {assumed: 10ms}
   long_slice: {assumed: 30ms}
 host:
-  launch: {measured: 3885ns}
-  launch_to_start: {measured: 1.99us}
-  spin_wake: {measured: 4576ns}
-  blocking_wake: {measured: 168.25us}
-  blocking_cpu: {measured: 59973ns}
-  alloc: {measured: 287.62us}
-  alloc_pinned: {measured: 1012.22us}
-  free: {measured: 121685ns}
+  launch: {measured: 4044ns}
+  launch_to_start: {measured: 2199ns}
+  spin_wake: {measured: 4072ns}
+  blocking_wake: {measured: 245226ns}
+  blocking_cpu: {measured: 50607ns}
+  alloc: {measured: 168575ns}
+  alloc_pinned: {measured: 871532ns}
+  free: {measured: 87061ns}
 driver:
   launch_queue: {measured: 1022}
   batches_launches: {measured: false}
   local_memory_reserve: {assumed: 1KiB}
   mps_clients: {published: 48}
 checked:
-  - {sharing: time-slicing, median_error: 0.023, worst_error: 0.07}
-  - {sharing: mps, median_error: 0.026, worst_error: 0.099}
+  - {sharing: time-slicing, median_error: 0.01, worst_error: 0.112}
+  - {sharing: mps, median_error: 0.012, worst_error: 0.02}

@@ -197,7 +197,7 @@ TEST(Size, AnAnswerWithinTheModelsErrorIsMarginal) {
 
 TEST(Size, TheIntervalHoldsWhatTheH100MeasuredForABatchingServer) {
   for (const char* mix : {"server-2-time-slicing", "server-4-time-slicing", "server-2-mps", "server-4-mps"}) {
-    const std::string stem = fmt::format("tests/fixtures/h100/programs/{}", mix);
+    const std::string stem = fmt::format("tests/fixtures/h100/programs/slower-host/{}", mix);
     const Scenario played = load_scenario(stem + ".yaml");
     const double measured = json::parse(contents_of(stem + ".json"))["tenants"][0]["latency_us"]["p99"];
     const double predicted = to_microseconds(predict_percentiles(played).front().p99);

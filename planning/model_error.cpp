@@ -16,7 +16,7 @@ namespace {
 // seen.
 constexpr double timed_kernel_error = 0.1;
 constexpr double time_sliced_trace_error = 0.22;
-constexpr double time_sliced_batching_error = 0.29;
+constexpr double time_sliced_batching_error = 0.28;
 constexpr double shared_sms_trace_error = 0.38;
 
 double error_for(const Tenant& tenant, Sharing sharing) {

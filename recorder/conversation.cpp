@@ -1,24 +1,14 @@
 #include "recorder/conversation.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/prctl.h>
 
-#include <sstream>
+#include <utility>
 
 namespace cotenant::recorder {
 namespace {
 
-constexpr int first_channel = 3;
 constexpr std::size_t longest_line = 200;
-constexpr Duration longest_request = 24h;
-
-// Whether the rest of the line holds exactly these.
-template <typename... Numbers>
-bool holds(std::istream& words, Numbers&... numbers) {
-  std::string more;
-  return (static_cast<bool>(words >> numbers) && ...) && !(words >> more);
-}
 
 }  // namespace
 
@@ -60,42 +50,13 @@ void Conversation::listen(InstanceIndex channel, Host& host) {
     spoken_ = true;
     for (const char letter : std::string_view(chunk.data(), size)) {
       if (letter == '\n' || line.size() == longest_line) {
-        answer(channel, std::exchange(line, {}), host);
+        const std::string reply = answer(std::exchange(line, {}), channel, host);
+        if (!reply.empty())
+          send(channels_[channel][0].number(), reply.data(), reply.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
       } else {
         line += letter;
       }
     }
-  }
-}
-
-void Conversation::answer(InstanceIndex channel, const std::string& line, Host& host) const {
-  const Host::Time now = std::chrono::steady_clock::now();
-  const auto reply = [&](const std::string& text) {
-    send(channels_[channel][0].number(), text.data(), text.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-  };
-  std::istringstream words(line);
-  std::string verb;
-  words >> verb;
-  double microseconds = 0;
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-  if (verb.empty() || verb == "hello") return;
-  if (verb == "next" && holds(words)) {
-    const int size = host.await_start(channel) ? host.await_batch(channel) : 0;
-    reply(size == 0 ? "stop\n" : fmt::format("serve {}\n", size));
-  } else if (verb == "ready" && holds(words)) {
-    reply(host.await_start(channel) ? "start\n" : "stop\n");
-  } else if (verb == "took" && holds(words, microseconds) && microseconds >= 0 &&
-             microseconds <= to_microseconds(longest_request)) {
-    host.served(channel, now - from_microseconds(microseconds), now);
-  } else if (verb == "request" && holds(words, begin, end) && begin >= 0 && begin <= end &&
-             Host::Time(Duration(end)) <= now) {
-    host.served(channel, Host::Time(Duration(begin)), Host::Time(Duration(end)));
-  } else {
-    host.misunderstood(
-        fmt::format("wrote \"{}\" to descriptor {}; expected hello, ready, next, `took MICROSECONDS` or "
-                    "`request BEGIN END` in nanoseconds of CLOCK_MONOTONIC",
-                    line, first_channel + channel));
   }
 }
 

@@ -1,7 +1,7 @@
 #include "base/error.hpp"
 #include "report/deploy/formats.hpp"
 #include "report/deploy/result_file.hpp"
-#include "tests/fuzz/memory_file.hpp"
+#include "tests/fuzz/file_holding.hpp"
 
 namespace {
 
@@ -33,7 +33,7 @@ void write_every_format(const Allocation& placement) {
 
 // Seeds: tests/fixtures/results
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const std::string file = testing::memory_file(data, size);
+  const std::string file = testing::file_holding(data, size);
   unless_refused([&] { prometheus_metrics(file); });
   unless_refused([&] { write_every_format(read_placement(file)); });
   return 0;

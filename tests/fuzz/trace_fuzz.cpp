@@ -1,13 +1,13 @@
 #include "importers/build_workload.hpp"
 #include "importers/read_trace.hpp"
-#include "tests/fuzz/memory_file.hpp"
+#include "tests/fuzz/file_holding.hpp"
 
 // Seeds: tests/fixtures/traces
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cotenant;
   using enum TraceSource::Split;
   try {
-    InputFile file(testing::memory_file(data, size));
+    InputFile file(testing::file_holding(data, size));
     const Trace trace = read_trace(file);
     device_facts_of(trace);
     for (const auto split : {automatic, sync, none, nvtx}) build_workload(trace, {.split = split});

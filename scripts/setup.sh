@@ -99,6 +99,13 @@ build() {
   compile build
 }
 
+# One build in build-fuzz/ serves the fuzzers and the sanitized tests.
+configure_sanitized() {
+  install_packages scripts/packages.txt scripts/test-packages.txt <(printf '%s\n' clang-19 libclang-rt-19-dev)
+  configure build-fuzz -DCMAKE_CXX_COMPILER=clang++-19 -DCOTENANT_CUDA=OFF \
+    -DCOTENANT_SANITIZE=address,undefined,fuzzer-no-link
+}
+
 # run_tests FOLDER [CTEST_OPTION...]
 run_tests() {
   local folder=$1

@@ -24,10 +24,10 @@ bool is_safe_to_print(utf::code_point point) {
 std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
-    const char* end = text.data();
-    if (is_safe_to_print(utf::utf_traits<char>::decode(end, text.data() + text.size()))) {
-      shown.append(text.data(), end);
-      text.remove_prefix(end - text.data());
+    std::string_view::const_iterator end = text.begin();
+    if (is_safe_to_print(utf::utf_traits<char>::decode(end, text.end()))) {
+      shown.append(text.begin(), end);
+      text.remove_prefix(end - text.begin());
     } else {
       shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
       text.remove_prefix(1);

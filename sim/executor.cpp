@@ -46,6 +46,10 @@ void Executor::drop(ReplicaIndex replica, Instant now) {
   waiting_.drop(replica);
 }
 
+void Executor::stop(Instant now) {
+  while (!offers_.empty()) withdraw(*offers_.back(), now);
+}
+
 Instant Executor::run(Instant now, Instant limit, Admission admission) {
   now = std::max(now, wants_gpu());
   if (now >= limit) return limit;

@@ -26,6 +26,8 @@ class Executor {
   void offer(KernelQueue& queue);
   // Forgets the replica's kernels, running or queued.
   void drop(ReplicaIndex replica, Instant now);
+  // Ends every kernel where it is. Nothing can run afterwards.
+  void stop(Instant now);
 
   // From when it has had, or will have, something to run. `never` if it knows of nothing.
   [[nodiscard]] Instant wants_gpu() const { return mid_kernel() ? run_start : waiting_.first_ready(); }

@@ -127,6 +127,8 @@ void Partition::send_exit(ExitRecord exit) {
 }
 
 void Partition::stop(ReplicaStatus status) {
+  // Replica by replica, each would search the kernels of all the others.
+  for (Executor& executor : executors_) executor.stop(now_);
   while (!finished()) end_replica(live_.begin()->first, status);
 }
 

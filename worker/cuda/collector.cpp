@@ -15,6 +15,8 @@ constexpr Duration straggler_time = 2ms;
 // What starting a grid and changing over its waves add to its blocks' time on an idle card, at most.
 constexpr Duration start_tolerance = 4us;
 constexpr Duration wave_tolerance = 2us;
+// A hundredth of the time between passes.
+constexpr Duration watch_time = 100us;
 
 }  // namespace
 
@@ -52,6 +54,7 @@ Instant Collector::collect() {
       oldest = std::min(oldest, control_->instant_of(work++->time));
     }
   }
+  if (host_sleeps_) watch_for_an_end();
   for (const auto& [kind, bound] : tightest_) outbox_->post(bound);
   tightest_.clear();
   return oldest;
@@ -144,8 +147,9 @@ bool Collector::conclude(Pending& work, HostTime pass_began) {
   if (auto* grid = std::get_if<Grid>(&work.what)) return conclude_grid(work, *grid, *allowed, pass_began);
 
   if (const auto* synced = std::get_if<Submission::Synced>(&work.what)) {
-    if (!work.after.empty())
-      offer({synced->watched ? Bound::Kind::watched : Bound::Kind::device_first, work.time, *allowed});
+    if (work.after.empty()) return true;
+    host_sleeps_ = !synced->watched;
+    offer({synced->watched ? Bound::Kind::watched : Bound::Kind::device_first, work.time, *allowed});
     return true;
   }
 
@@ -208,6 +212,20 @@ void Collector::post_grid(const Pending& work, Grid& grid, DeviceTime allowed, c
   if (detail_ < Detail::kernels) return;
   outbox_->post(shm::DeviceRecord{
       .record = kernel, .called = kernel.launched, .begin = *result.begin, .end = stretches.back().end});
+}
+
+// A host that sleeps learns of an end a varying 0.1 to 0.3 ms late, which is too loose to hold the clocks
+// together. Now and then this sees one happen.
+void Collector::watch_for_an_end() {
+  for (const Pending& work : pending_) {
+    const auto* grid = std::get_if<Grid>(&work.what);
+    if (grid == nullptr || board_->result(grid->slot)) continue;
+    for (const HostTime until = HostClock::now() + watch_time; HostClock::now() < until;) {
+      const std::optional<GridResult> result = board_->result(grid->slot);
+      if (result && result->begin) return offer({Bound::Kind::watched, HostClock::now(), result->end});
+    }
+    return;
+  }
 }
 
 void Collector::offer(const Bound& bound) {

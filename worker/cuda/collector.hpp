@@ -52,6 +52,7 @@ class Collector {
   bool conclude(Pending& work, HostTime pass_began);
   bool conclude_grid(Pending& work, Grid& grid, DeviceTime allowed, HostTime pass_began);
   void post_grid(const Pending& work, Grid& grid, DeviceTime allowed, const GridResult& result);
+  void watch_for_an_end();
   void offer(const shm::ClockBound& bound);
 
   const shm::RunControl* control_;
@@ -68,6 +69,7 @@ class Collector {
   std::list<Pending> pending_;  // In the order of submission.
   std::unordered_map<Slot, Pending*> grids_;
   std::map<shm::ClockBound::Kind, shm::ClockBound> tightest_;
+  bool host_sleeps_ = false;  // It did not spin in its latest wait.
 };
 
 }  // namespace cotenant::worker::cuda

@@ -133,9 +133,10 @@ TEST(Install, TheInstalledProgramReadsItsInstalledExamples) {
   const fs::path build = fs::path(cotenant_program()).parent_path();
   if (!fs::exists(build / "generated/cotenant.1")) GTEST_SKIP() << "needs a whole build";
   const Scratch prefix;
+  // Naming the one component leaves alone the install_manifest.txt of a real installation.
   const Outcome outcome =
-      shell("cmake --install '" + build.string() + "' --prefix '" + prefix.path() + "' && cd '" +
-            prefix.path() + "' && bin/cotenant check share/cotenant/configs/bursts.yaml");
+      shell("cmake --install '" + build.string() + "' --component Unspecified --prefix '" + prefix.path() +
+            "' && cd '" + prefix.path() + "' && bin/cotenant check share/cotenant/configs/bursts.yaml");
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
   EXPECT_THAT(contents_of(prefix.path("share/man/man1/cotenant.1")), HasSubstr("cotenant check FILE"));
 }

@@ -7,6 +7,7 @@
 #include "analysis/latency_analysis.hpp"
 #include "analysis/memory_watch.hpp"
 #include "analysis/warnings.hpp"
+#include "timeline/long_calls.hpp"
 
 namespace cotenant {
 namespace {

@@ -15,12 +15,6 @@ constexpr int deep_queue = 512;
 
 }  // namespace
 
-bool blocked_for_long(const CallRecord& call) {
-  const bool waits_by_design =
-      call.call == HostCall::sync || call.call == HostCall::query || call.call == HostCall::pause;
-  return !waits_by_design && call.end - call.begin >= long_call;
-}
-
 std::string_view cuda_name(HostCall call) {
   switch (call) {
     case HostCall::launch:

@@ -11,9 +11,6 @@
 
 namespace cotenant {
 
-// The call is meant to return at once, and did not.
-bool blocked_for_long(const CallRecord& call);
-
 // "cudaFree"
 std::string_view cuda_name(HostCall call);
 

@@ -6,6 +6,7 @@
 
 #include "analysis/blocked_calls.hpp"
 #include "base/readable.hpp"
+#include "timeline/long_calls.hpp"
 
 namespace cotenant {
 namespace {

@@ -10,6 +10,7 @@
 #include "report/microseconds.hpp"
 #include "report/output_folder.hpp"
 #include "report/sentences.hpp"
+#include "timeline/long_calls.hpp"
 
 namespace cotenant {
 namespace {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/overloaded.hpp"
+#include "timeline/long_calls.hpp"
 
 namespace cotenant::sim {
 namespace {
@@ -190,10 +191,7 @@ void HostThread::begin_final_wait(Instant now) {
 void HostThread::end_call(Instant now) {
   if (!call_) return;
   call_->end = now;
-  const bool waits_by_design =
-      call_->call == HostCall::sync || call_->call == HostCall::query || call_->call == HostCall::pause;
-  const bool is_notable = !waits_by_design && now - call_->begin >= long_call;
-  if (setup_.streams.log.wants(is_notable ? Detail::execution : Detail::calls))
+  if (setup_.streams.log.wants(blocked_for_long(*call_) ? Detail::execution : Detail::calls))
     setup_.streams.log.sink().on(*call_);
   call_.reset();
 }

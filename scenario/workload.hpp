@@ -30,6 +30,8 @@ struct Workload {
   double host_variation = 0;
   // Traces only.
   std::string traced_on;
+  // Why predictions from it were never compared with hardware, as in "was traced on an AMD GPU". Else empty.
+  std::string unchecked;
   std::optional<Bytes> peak_memory;
 };
 

@@ -11,10 +11,6 @@ namespace {
 constexpr std::array split_names{"step", "nvtx", "sync", "kernel-cycle", "pauses", "none"};
 constexpr std::array bound_names{"gpu", "host", "unclear"};
 
-Json peak_json(const std::optional<Peak>& peak) {
-  return peak ? Json{{"start_s", to_seconds(peak->start)}, {"rate_per_s", peak->per_second}} : Json();
-}
-
 void add_whole_file(Json& document, const std::vector<DeviceFacts>& devices) {
   DeviceFacts all;
   Json list = Json::array();
@@ -65,21 +61,6 @@ std::string json_of(const InspectedTrace& trace) {
                        {"share", kernel.share}});
   }
   document["warnings"] = imported.warnings;
-  return document_text(document);
-}
-
-std::string json_of(const InspectedLog& log) {
-  Json document = new_document("arrivals");
-  document["format"] = log.log.format;
-  document["column"] = log.log.column;
-  document["notation"] = log.log.notation;
-  document["arrivals"] = log.facts.arrivals;
-  document["rate_per_s"] = or_null(log.facts.per_second);
-  document["span_s"] = to_seconds(log.facts.span);
-  document["burstiness"] = or_null(log.facts.burstiness);
-  document["busiest_second"] = peak_json(log.facts.busiest_second);
-  document["busiest_minute"] = peak_json(log.facts.busiest_minute);
-  document["warnings"] = log.log.warnings;
   return document_text(document);
 }
 

@@ -5,29 +5,13 @@
 #include "base/printable.hpp"
 #include "base/readable.hpp"
 #include "orchestrator/cli/inspect_output.hpp"
-#include "report/table.hpp"
+#include "orchestrator/cli/inspect_parts.hpp"
 
 namespace cotenant::cli {
 namespace {
 
-std::string paragraph(std::string_view text) {
-  return "\n" + printable(text) + "\n";
-}
-
-std::string heading(const std::filesystem::path& file, const std::string& what) {
-  return Palette::of_standard_output().paint(Tone::strong, file.string() + ": " + what) + "\n\n";
-}
-
-Table labelled_rows() {
-  return Table({{"", Align::left}, {"", Align::left}});
-}
-
 std::string percent(double share) {
   return fmt::format("{:.0f}%", 100 * share);
-}
-
-std::string rate(double per_second) {
-  return per_second >= 100 ? fmt::format("{:.0f}/s", per_second) : fmt::format("{:.3g}/s", per_second);
 }
 
 // Template arguments make names run to thousands of letters.
@@ -96,10 +80,6 @@ std::string top_kernels(const WorkloadFacts& facts) {
   return "\n" + table.render(Palette::of_standard_output());
 }
 
-std::string peak_text(const Peak& peak) {
-  return fmt::format("{}, from {:.0f} s", rate(peak.per_second), std::floor(to_seconds(peak.start)));
-}
-
 }  // namespace
 
 std::string text_of(const InspectedTrace& trace) {
@@ -135,30 +115,6 @@ std::string text_of(const InspectedTrace& trace) {
         "here and as solo_latency in the scenario.\n";
   }
   return text + top_kernels(imported.facts);
-}
-
-std::string text_of(const InspectedLog& log) {
-  const LogFacts& facts = log.facts;
-  Table rows = labelled_rows();
-  rows.add_row({"times", fmt::format("column '{}', as {}", log.log.column, log.log.notation)});
-  std::string arrivals = fmt::format("{} over {}", facts.arrivals, readable(facts.span));
-  if (log.source.from || log.source.to) arrivals += fmt::format(", of {} in the log", log.log.offsets.size());
-  if (log.source.speed_up != 1) arrivals += fmt::format(", at {} times the speed", log.source.speed_up);
-  rows.add_row({"arrivals", arrivals});
-  if (facts.per_second) rows.add_row({"mean rate", rate(*facts.per_second)});
-  if (facts.busiest_minute) rows.add_row({"busiest minute", peak_text(*facts.busiest_minute)});
-  if (facts.busiest_second) rows.add_row({"busiest second", peak_text(*facts.busiest_second)});
-
-  std::string text = heading(log.source.file, log.log.format + " request log") + rows.render();
-  constexpr std::int64_t enough_to_judge = 30;
-  constexpr double bursty = 1.5;
-  if (facts.arrivals >= enough_to_judge && facts.burstiness > bursty) {
-    text += paragraph(fmt::format(
-        "Bursty: its gaps vary {:.1f} times as much as Poisson arrivals'. Size on the busiest part, "
-        "not on the mean rate.",
-        *facts.burstiness));
-  }
-  return text;
 }
 
 }  // namespace cotenant::cli

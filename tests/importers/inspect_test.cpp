@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tests/importers/inspecting.hpp"
 #include "tests/importers/made_trace.hpp"
 #include "tests/support/process.hpp"
 
@@ -14,21 +15,6 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 constexpr const char* resnet = "tests/fixtures/h100/pytorch/resnet50_b64.json.gz";
-
-nlohmann::json inspect(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), {"inspect", "--json"});
-  const Outcome outcome = run_cotenant(arguments);
-  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
-  return outcome.json();
-}
-
-std::string refusal(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "inspect");
-  const Outcome outcome = run_cotenant(arguments);
-  EXPECT_EQ(outcome.exit_code, 2) << outcome.err;
-  EXPECT_EQ(outcome.out, "");
-  return outcome.err;
-}
 
 std::string database(const Scratch& scratch, const std::string& name, const char* statements) {
   sqlite3* connection = nullptr;
@@ -50,15 +36,6 @@ TEST(Inspect, SaysWhatBoundsAWorkloadOnlyWhenItCanTell) {
   const std::string text = run_cotenant({"inspect", "tests/fixtures/h100/pytorch/resnet50_b1.json.gz"}).out;
   EXPECT_THAT(text, HasSubstr("Bound by the host"));
   EXPECT_THAT(text, HasSubstr("Profilers stretch host gaps"));
-}
-
-TEST(Inspect, DescribesTheChosenPartOfALog) {
-  const nlohmann::json found = inspect({"tests/fixtures/logs/azure.csv", "--to", "2s", "--speed-up", "7"});
-  EXPECT_EQ(found["kind"], "arrivals");
-  EXPECT_EQ(found["arrivals"], 4);
-  EXPECT_NEAR(found["rate_per_s"], 12, 1e-6);
-  EXPECT_THAT(refusal({"tests/fixtures/logs/azure.csv", "--device", "0"}), HasSubstr("not a profiler trace"));
-  EXPECT_THAT(refusal({resnet, "--unit", "ms"}), HasSubstr("for request logs"));
 }
 
 TEST(Inspect, AKernelsNameCannotDriveTheTerminal) {
@@ -167,16 +144,6 @@ TEST(Inspect, RefusesInputPastItsLimits) {
   EXPECT_THAT(refusal({scratch.path("sparse")}), HasSubstr("larger than the limit"));
 }
 
-TEST(Inspect, SaysInWordsThatMemoryRanOut) {
-  const auto under_cap = [](const std::string& line) {
-    return Process({"/bin/sh", "-c", "ulimit -v 100000; " + line, cotenant_program()}).wait();
-  };
-  if (under_cap(R"("$0" --version)").exit_code != 0) GTEST_SKIP() << "a sanitizer needs more address space";
-  const Outcome outcome = under_cap(R"((echo timestamp; yes 1) | "$0" inspect /dev/stdin)");
-  EXPECT_EQ(outcome.exit_code, 3);
-  EXPECT_THAT(outcome.err, HasSubstr("out of memory"));
-}
-
 class PublicFile : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -211,12 +178,6 @@ TEST_F(PublicFile, TwoGpus) {
   EXPECT_EQ(found["devices"][0]["kernels"], 1721);
   EXPECT_NEAR(found["devices"][0]["kernel_time_us"], 22'385, 1);
   EXPECT_NEAR(found["devices"][1]["kernel_time_us"], 22'444, 1);
-}
-
-TEST_F(PublicFile, AzureLog) {
-  const nlohmann::json found = inspect({path("azure-llm-code.csv")});
-  EXPECT_EQ(found["arrivals"], 8819);
-  EXPECT_NEAR(found["rate_per_s"], 2.57, 0.005);
 }
 
 }  // namespace

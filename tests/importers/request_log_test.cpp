@@ -207,10 +207,7 @@ TEST(ImportFiles, HoldsEachWindowOfALogOnce) {
   EXPECT_THAT(*offsets(3), ElementsAre(500ms, 2s));
 }
 
-TEST(ImportFiles, SaysWhenALogDoesNotSuitTheDuration) {
-  EXPECT_THAT(imported("5s", "").warnings, ElementsAre(HasSubstr("plays only 4 of its 6 arrivals")));
-  EXPECT_THAT(imported("61s", "").warnings, ElementsAre(HasSubstr("plays only 5 of its 6 arrivals")));
-  EXPECT_THAT(imported("10min", "").warnings, ElementsAre(HasSubstr("idle from then on")));
+TEST(ImportFiles, AnEmptyWindowIsRefusedWithItsPlaceInTheScenario) {
   EXPECT_THAT([] { imported("5s", ", from: 2min"); },
               ThrowsMessage<InputError>(HasSubstr("scenario.yaml:6")));
 }

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "importers/input_file.hpp"
+#include "orchestrator/cli/command.hpp"
+
+// `inspect`, for a request log.
+namespace cotenant::cli {
+
+struct LogArguments {
+  std::optional<std::string> column, unit, from, to, speed_up;
+};
+
+void add_log_options(std::vector<Option>& options, LogArguments& arguments);
+
+// For a file that is a profiler trace.
+void refuse_log_options(const LogArguments& arguments, const std::string& file);
+
+void inspect_log(InputFile& file, const LogArguments& arguments, bool as_json);
+
+}  // namespace cotenant::cli

@@ -40,6 +40,7 @@ Crew::Crew(const Scenario& scenario, const RunOptions& options, const Setup& set
       replicas_(replicas_of(scenario)),
       workers_(workers_of(scenario)),
       segment_(size(), instances_of(scenario)),
+      boards_(scenario, shm::map_shared),
       inbox_(segment_, workers_, scenario.warmup, sink),
       supervisor_(segment_, options.hang_timeout, setup.mps),
       read_to_the_end_(size()),
@@ -50,6 +51,7 @@ Crew::Crew(const Scenario& scenario, const RunOptions& options, const Setup& set
   for (shm::WorkerIndex index = 0; index < size(); ++index) {
     worker::Assignment assignment{.scenario = &scenario,
                                   .segment = &segment_,
+                                  .boards = &boards_,
                                   .names = &names,
                                   .orchestrator = getpid(),
                                   .index = index,
@@ -180,8 +182,8 @@ std::int64_t Crew::owed_by(ReplicaIndex replica) const {
     const std::int64_t clients = std::int64_t{tenant.instances} * tenant.batching.max_size;
     return tenant.max_requests ? std::min(clients, *tenant.max_requests - tally.requests) : clients;
   }
-  return count_due(*scenario_, ArrivalSequence(*scenario_, replicas_[replica]), never) -
-         tally.requests_after_warmup;
+  const ArrivalSequence arrivals(*scenario_, replicas_[replica], boards_.of(replicas_[replica].tenant));
+  return arrivals.count_due(run_start + scenario_->warmup, never) - tally.requests_after_warmup;
 }
 
 }  // namespace cotenant

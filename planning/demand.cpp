@@ -4,6 +4,7 @@
 
 #include "base/overloaded.hpp"
 #include "planning/workload_scaling.hpp"
+#include "scenario/due_times.hpp"
 
 namespace cotenant {
 namespace {
@@ -14,30 +15,21 @@ std::int64_t rows_within(const Replay& replay, Duration span) {
   return std::ranges::lower_bound(*replay.offsets, span) - replay.offsets->begin();
 }
 
-// The rows that `count` of the replicas get from a log that is spread over `replicas`.
-Offsets rows_of_part(const Offsets& rows, std::size_t replicas, std::size_t count) {
-  Offsets part;
-  for (std::size_t turn = 0;; ++turn) {
-    const std::size_t row = turn / count * replicas + turn % count * replicas / count;
-    if (row >= rows.size()) return part;
-    part.push_back(rows[row]);
-  }
-}
-
 }  // namespace
 
 std::optional<double> rate_of(const Tenant& tenant, Duration duration) {
-  using Rate = std::optional<double>;
-  return std::visit(Overloaded{
-                        [](const ClosedLoop&) { return Rate(); },
-                        [](const Poisson& poisson) { return Rate(poisson.per_second); },
-                        [](const Periodic& periodic) { return Rate(1 / to_seconds(periodic.period)); },
-                        [&](const Replay& replay) {
-                          const auto rows = static_cast<double>(rows_within(replay, duration - tenant.start));
-                          return Rate(rows / to_seconds(duration) / (replay.spread ? tenant.replicas : 1));
-                        },
-                    },
-                    tenant.arrivals);
+  if (std::holds_alternative<ClosedLoop>(tenant.arrivals)) return std::nullopt;
+  const double pooled = std::visit(
+      Overloaded{
+          [](const ClosedLoop&) { return 0.0; },
+          [&](const Poisson&) { return pooled_rate(tenant); },
+          [](const Periodic& periodic) { return 1 / to_seconds(periodic.period); },
+          [&](const Replay& replay) {
+            return static_cast<double>(rows_within(replay, duration - tenant.start)) / to_seconds(duration);
+          },
+      },
+      tenant.arrivals);
+  return pooled / pool_size(tenant);
 }
 
 Arrivals faster(Arrivals arrivals, double factor) {
@@ -57,11 +49,7 @@ Arrivals faster(Arrivals arrivals, double factor) {
 
 Tenant divided(Tenant tenant, int replicas) {
   tenant.replicas = replicas;
-  if (auto* replay = std::get_if<Replay>(&tenant.arrivals)) {
-    replay->spread = true;
-  } else {
-    tenant.arrivals = faster(tenant.arrivals, 1.0 / replicas);
-  }
+  tenant.dealt_among = replicas;
   return tenant;
 }
 
@@ -69,9 +57,8 @@ Tenant part_of(Tenant tenant, int count) {
   if (count == tenant.replicas) return tenant;
   if (tenant.slo.throughput_per_second)
     *tenant.slo.throughput_per_second *= static_cast<double>(count) / tenant.replicas;
-  if (auto* replay = std::get_if<Replay>(&tenant.arrivals); replay != nullptr && replay->spread) {
-    replay->offsets = std::make_shared<const Offsets>(rows_of_part(*replay->offsets, tenant.replicas, count));
-  }
+  if (auto* poisson = std::get_if<Poisson>(&tenant.arrivals)) poisson->per_second = pooled_rate(tenant);
+  tenant.dealt_among = pool_size(tenant);
   tenant.replicas = count;
   return tenant;
 }

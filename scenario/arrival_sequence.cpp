@@ -1,53 +1,94 @@
 #include "scenario/arrival_sequence.hpp"
 
-#include <algorithm>
-#include <boost/random/exponential_distribution.hpp>
-#include <utility>
-
-#include "base/overloaded.hpp"
+#include <limits>
 
 namespace cotenant {
+namespace {
 
-ArrivalSequence::ArrivalSequence(const Scenario& scenario, Replica replica)
+// SplitMix64 gives its nth number without those before it, so all replicas agree on a row's owner.
+std::uint64_t split_mix(std::uint64_t seed, std::int64_t index) {
+  std::uint64_t bits = seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(index + 1);
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+}  // namespace
+
+ArrivalSequence::ArrivalSequence(const Scenario& scenario, Replica replica, LoadBoard* board)
     : tenant_(&scenario.tenants[replica.tenant]),
-      replica_number_(replica.number),
-      stop_(run_start + scenario.duration),
-      random_(random_for(scenario.seed, "arrivals of " + tenant_->name, replica.number)),
-      next_(run_start + tenant_->start) {
-  next_ = draw();
+      board_(board),
+      demand_(scenario, *tenant_, replica.number),
+      place_(replica.number % demand_.receivers()),
+      shuffle_(demand_.receivers() == 1
+                   ? 0
+                   : random_for(scenario.seed, "balancer of " + tenant_->name, demand_.demand())()),
+      left_(tenant_->max_requests.value_or(std::numeric_limits<std::int64_t>::max())) {
+  skip_rows_of_others();
+}
+
+Instant ArrivalSequence::peek() const {
+  if (left_ == 0) return never;
+  return dealt_.empty() ? demand_.due() : dealt_.front();
 }
 
 Instant ArrivalSequence::take() {
-  return std::exchange(next_, draw());
+  const Instant due = peek();
+  --left_;
+  if (dealt_.empty()) {
+    demand_.advance();
+    skip_rows_of_others();
+  } else {
+    dealt_.pop_front();
+  }
+  return due;
 }
 
-Instant ArrivalSequence::draw() {
-  const std::int64_t index = drawn_++;
-  if (next_ == never || (tenant_->max_requests && index >= *tenant_->max_requests)) return never;
-  const Instant start = run_start + tenant_->start;
-  const Instant due = std::visit(
-      Overloaded{
-          [](const ClosedLoop&) { return never; },
-          [&](const Poisson& poisson) {
-            const double gap = boost::random::exponential_distribution<>(poisson.per_second)(random_);
-            return next_ + from_seconds(std::min(gap, to_seconds(stop_ - run_start)));
-          },
-          [&](const Periodic& periodic) { return start + periodic.period * index; },
-          [&](const Replay& replay) {
-            const std::int64_t row = replay.spread ? index * tenant_->replicas + replica_number_ : index;
-            return row < std::ssize(*replay.offsets) ? start + (*replay.offsets)[row] : never;
-          },
-      },
-      tenant_->arrivals);
-  return due < stop_ ? due : never;
+void ArrivalSequence::deal_until(Instant now) {
+  if (board_ == nullptr) return;
+  while (demand_.due() <= now) {
+    if (board_->deal(demand_.row()) == place_) dealt_.push_back(demand_.due());
+    demand_.advance();
+    skip_rows_of_others();
+  }
 }
 
-std::int64_t count_due(const Scenario& scenario, ArrivalSequence arrivals, Instant until) {
+void ArrivalSequence::served(int requests, Instant now) {
+  if (board_ == nullptr) return;
+  // What fell due meanwhile is dealt by the loads as they were then.
+  deal_until(now);
+  board_->served(place_, requests);
+}
+
+std::int64_t ArrivalSequence::count_due(Instant from, Instant until) const {
   std::int64_t count = 0;
-  while (arrivals.peek() < until) {
-    if (arrivals.take() >= run_start + scenario.warmup) ++count;
+  for (ArrivalSequence rest = *this; rest.peek() < until;) {
+    if (rest.dealt_.empty() && board_ != nullptr) {
+      const std::int64_t row = rest.demand_.row();
+      if (board_->owner(row).value_or(owner_of(row)) != place_) {
+        rest.demand_.advance();
+        continue;
+      }
+    }
+    if (rest.take() >= from) ++count;
   }
   return count;
+}
+
+int ArrivalSequence::owner_of(std::int64_t row) const {
+  const auto* replay = std::get_if<Replay>(&tenant_->arrivals);
+  if (replay != nullptr && replay->owners) return (*replay->owners)[row];
+  const std::uint64_t turn = tenant_->balancer == Balancer::random ? split_mix(shuffle_, row) : row;
+  return static_cast<int>(turn % demand_.receivers());
+}
+
+// With a board, the others are the replicas on other GPUs.
+void ArrivalSequence::skip_rows_of_others() {
+  if (demand_.receivers() == 1) return;
+  const auto is_ours = [&](int owner) {
+    return board_ != nullptr ? owner < tenant_->replicas : owner == place_;
+  };
+  while (demand_.due() != never && !is_ours(owner_of(demand_.row()))) demand_.advance();
 }
 
 }  // namespace cotenant

@@ -1,31 +1,40 @@
 #pragma once
 
-#include "base/random.hpp"
-#include "scenario/scenario.hpp"
+#include <deque>
+
+#include "scenario/due_times.hpp"
+#include "scenario/load_board.hpp"
 
 namespace cotenant {
 
-// The due times of one open-loop replica. They are drawn as they are taken, so a long queue takes no memory.
+// The due times of one open-loop replica: its own, or those of a demand that the balancer deals to it.
 class ArrivalSequence {
  public:
-  ArrivalSequence(const Scenario& scenario, Replica replica);
+  // Without a board, `least-loaded` deals in turn.
+  ArrivalSequence(const Scenario& scenario, Replica replica, LoadBoard* board = nullptr);
 
-  // The next request's due time, or `never` after the last. Always `never` for a closed loop.
-  [[nodiscard]] Instant peek() const { return next_; }
+  // When the next request is due, or `never` after the last. Always `never` for a closed loop. With a board,
+  // one that is due after the last deal_until() may yet go to another replica.
+  [[nodiscard]] Instant peek() const;
   Instant take();
 
+  void deal_until(Instant now);
+  void served(int requests, Instant now);
+
+  // How many of the requests that have not been taken are due from `from` until `until`.
+  [[nodiscard]] std::int64_t count_due(Instant from, Instant until) const;
+
  private:
-  Instant draw();
+  [[nodiscard]] int owner_of(std::int64_t row) const;
+  void skip_rows_of_others();
 
   const Tenant* tenant_;
-  int replica_number_;
-  Instant stop_;
-  Random random_;
-  std::int64_t drawn_ = 0;
-  Instant next_;
+  LoadBoard* board_;
+  DueTimes demand_;
+  int place_;  // Among those that share the demand.
+  std::uint64_t shuffle_;
+  std::int64_t left_;
+  std::deque<Instant> dealt_;
 };
-
-// How many open-loop requests are due from the end of the warm-up until `until`.
-std::int64_t count_due(const Scenario& scenario, ArrivalSequence arrivals, Instant until);
 
 }  // namespace cotenant

@@ -41,8 +41,10 @@ struct LogSource {
 
 struct Replay {
   LogSource source;
-  // Divides the log among the replicas in turn, where each would otherwise replay all of it.
+  // Deals the log to the replicas, where each would otherwise replay all of it.
   bool spread = false;
+  // By row, where it is settled beforehand which replica gets each.
+  std::shared_ptr<const std::vector<int>> owners;
   // Sorted offsets from the start. Null until the log has been imported.
   std::shared_ptr<const std::vector<Duration>> offsets;
 };

@@ -6,25 +6,20 @@
 #include <cmath>
 
 namespace cotenant {
-namespace {
 
-// A real program that has waited for its next request is slower than in a loop, for its host's caches have
-// gone cold. bench/programs measures 5 to 60% for PyTorch, by how long and how it waited.
-constexpr double cold_host_slowdown = 0.15;
-constexpr Duration time_to_go_cold = 2ms;
-
-}  // namespace
-
-Player::Player(const Scenario& scenario, ReplicaIndex index, Replica replica, Sink& sink)
+Player::Player(const Scenario& scenario, ReplicaIndex index, Replica replica, const LoadBoards& boards,
+               Sink& sink)
     : scenario_(&scenario),
       tenant_(&scenario.tenants[replica.tenant]),
       index_(index),
       sink_(&sink),
-      arrivals_(scenario, replica),
+      arrivals_(scenario, replica, boards.of(replica.tenant)),
       variation_(random_for(scenario.seed, "requests of " + tenant_->name, replica.number)),
       instances_(tenant_->instances) {
+  if (const auto* loop = std::get_if<ClosedLoop>(&tenant_->arrivals)) think_ = loop->think;
+  const Duration first = tenant_->phases.empty() ? think_ : tenant_->phases[replica.number];
   for (int client = 0; client < tenant_->instances * tenant_->batching.max_size; ++client) {
-    admit_closed_loop(run_start + tenant_->start);
+    admit_closed_loop(run_start + tenant_->start + first);
   }
 }
 
@@ -51,6 +46,7 @@ Action Player::next(InstanceIndex index, Instant now) {
 
 Action Player::begin_batch(Instance& instance, Instant now) {
   const Batching& batching = tenant_->batching;
+  arrivals_.deal_until(now);
   while (std::ssize(forming_) < batching.max_size && next_due() <= now) forming_.push_back(take_due());
 
   if (forming_.empty()) {
@@ -76,10 +72,6 @@ Action Player::begin_batch(Instance& instance, Instant now) {
     action.host_factor =
         std::exp(boost::random::normal_distribution<>(0, workload.host_variation)(variation_));
   }
-  if (tenant_->work[action.step.work].trace) {
-    action.host_factor *=
-        1 + cold_host_slowdown * std::min(1.0, ratio(now - instance.last_end, time_to_go_cold));
-  }
   instance.request = &workload.requests[action.step.request];
   return action;
 }
@@ -93,16 +85,15 @@ void Player::end_batch(InstanceIndex index, Instant now) {
                             .start = instance.start,
                             .end = now,
                             .batch_size = static_cast<std::int32_t>(instance.batch.size())});
-    if (!exited_) admit_closed_loop(now);
+    if (!exited_) admit_closed_loop(now + think_);
   }
+  arrivals_.served(static_cast<int>(instance.batch.size()), now);
   instance.batch.clear();
-  instance.last_end = now;
 }
 
-void Player::admit_closed_loop(Instant last_end) {
-  const auto* loop = std::get_if<ClosedLoop>(&tenant_->arrivals);
-  if (loop == nullptr || (tenant_->max_requests && admitted_ >= *tenant_->max_requests)) return;
-  const Instant due = last_end + loop->think;
+void Player::admit_closed_loop(Instant due) {
+  if (!std::holds_alternative<ClosedLoop>(tenant_->arrivals)) return;
+  if (tenant_->max_requests && admitted_ >= *tenant_->max_requests) return;
   if (due >= run_start + scenario_->duration) return;
   ++admitted_;
   clients_.insert(std::ranges::upper_bound(clients_, due), due);
@@ -131,7 +122,7 @@ std::int64_t Player::unfinished(Instant now) const {
   const auto counts = [&](Instant due) { return due >= run_start + scenario_->warmup && due <= now; };
   std::int64_t count = std::ranges::count_if(forming_, counts) + std::ranges::count_if(clients_, counts);
   for (const Instance& instance : instances_) count += std::ranges::count_if(instance.batch, counts);
-  return count + count_due(*scenario_, arrivals_, now);
+  return count + arrivals_.count_due(run_start + scenario_->warmup, now);
 }
 
 }  // namespace cotenant

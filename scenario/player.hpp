@@ -12,8 +12,8 @@ namespace cotenant {
 // It has no clock and no lock: the caller passes the time, and serialises the calls of a replica's instances.
 class Player {
  public:
-  // Finished requests go to `sink`.
-  Player(const Scenario& scenario, ReplicaIndex index, Replica replica, Sink& sink);
+  // Finished requests go to `sink`. All players of a run get the same `boards`.
+  Player(const Scenario& scenario, ReplicaIndex index, Replica replica, const LoadBoards& boards, Sink& sink);
 
   // `now` is when the instance's previous action was done. An Exit step is the replica's last action, and
   // ends its request.
@@ -29,14 +29,13 @@ class Player {
   struct Instance {
     std::vector<Instant> batch;  // Due times; empty between requests.
     Instant start;
-    Instant last_end;
     const Request* request = nullptr;
     Action action;
   };
 
   Action begin_batch(Instance& instance, Instant now);
   void end_batch(InstanceIndex index, Instant now);
-  void admit_closed_loop(Instant last_end);
+  void admit_closed_loop(Instant due);
   [[nodiscard]] Instant next_due() const;
   Instant take_due();
 
@@ -46,6 +45,7 @@ class Player {
   Sink* sink_;
   ArrivalSequence arrivals_;
   Random variation_;
+  Duration think_{};
   std::vector<Instance> instances_;
   // A closed loop has one client for each place in a batch of each instance. Sorted due times.
   std::vector<Instant> clients_;

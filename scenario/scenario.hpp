@@ -17,6 +17,9 @@ namespace cotenant {
 
 enum class WaitMode { spin, yield, blocking };
 
+// How a demand is dealt to the replicas that share it.
+enum class Balancer { random, round_robin, least_loaded };
+
 // What a tenant must be shielded from. Each includes the one before it.
 enum class Isolation { none, faults, memory };
 
@@ -51,10 +54,17 @@ struct Tenant {
   Location where;
   int replicas = 1;
   Arrivals arrivals;
+  Balancer balancer = Balancer::random;
+  // Where set, `arrivals` are the demand on this many replicas together, wherever they run. Replicas beyond
+  // that number belong to further copies of the service.
+  std::optional<int> dealt_among;
+  // By replica, where a trial has chosen them: when a periodic or closed loop's first request is due.
+  std::vector<Duration> phases;
   Duration start{};                          // Its arrivals count from here.
   std::optional<std::int64_t> max_requests;  // Per replica.
   Slo slo;
-  std::optional<Bytes> memory;  // Per replica, on top of its context. Unknown is not zero.
+  std::optional<Bytes> memory;         // Per replica, on top of its context. Unknown is not zero.
+  std::optional<double> memory_share;  // Of the card. It sets `memory` once the card is known.
   WaitMode wait = WaitMode::spin;
   bool launch_blocking = false;  // As under CUDA_LAUNCH_BLOCKING=1.
   int instances = 1;
@@ -79,10 +89,15 @@ struct Scenario {
   std::shared_ptr<const GpuProfile> gpu;  // Null when the file names none.
   Sharing sharing = Sharing::time_slicing;
   TimeSlice time_slice = TimeSlice::standard;
+  // How many times as long kernels take on that GPU as the workloads say.
+  std::optional<double> slowdown;
   Duration duration = 5s;
+  bool duration_given = false;
   Duration warmup{};
   Duration drain = 10s;
   std::uint64_t seed = 1;
+  // In place of `seed`, for the cyclic order of the contexts: a trial keeps one order over its runs.
+  std::optional<std::uint64_t> order_seed;
   std::vector<Tenant> tenants;
   std::shared_ptr<const Expectations> expect;  // Null without an `expect` block.
   // What reading the files turned up; every result repeats them.

@@ -42,6 +42,7 @@ struct TraceSource {
   std::filesystem::path file;
   Location where;
   std::optional<Duration> solo_latency;
+  bool keeps_traced_pace = false;  // `solo_latency: traced`
   std::optional<int> device;
   Split split = Split::automatic;
   std::string range;  // The NVTX range or annotation that marks a request.

@@ -14,6 +14,11 @@ namespace {
 constexpr double stall_by_switch = 0.35;
 constexpr int launches_between_stalls = 64;
 
+// A real program that has waited for its next request is slower than in a loop, for its host's caches have
+// gone cold. bench/programs measures 5 to 60% for PyTorch, by how long and how it waited.
+constexpr double cold_host_slowdown = 0.15;
+constexpr Duration time_to_go_cold = 2ms;
+
 }  // namespace
 
 HostThread::HostThread(const Setup& setup)
@@ -42,7 +47,12 @@ HostThread::Outcome HostThread::resume(Instant now) {
 
 void HostThread::take_next_action(Instant now) {
   end_call(now);
+  if (action_.kind == Action::Kind::await) last_request_end_ = now;
   action_ = setup_.hosts.next(replica(), setup_.streams.instance, now);
+  if (action_.kind == Action::Kind::perform && setup_.tenant.work[action_.step.work].trace) {
+    if (action_.step.step == 0) coldness_ = std::min(1.0, ratio(now - last_request_end_, time_to_go_cold));
+    action_.host_factor *= 1 + cold_host_slowdown * coldness_;
+  }
   next_launch_ = 0;
   next_stall_ = 0;
   call_returns_ = false;

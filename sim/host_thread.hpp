@@ -81,6 +81,8 @@ class HostThread final : StreamSet::Owner {
   StreamSet streams_;
   Action action_;
   bool finished_ = true;  // With `action_`.
+  Instant last_request_end_;
+  double coldness_ = 0;  // From 0 to 1, as the request began.
   int next_launch_ = 0;
   int next_stall_ = 0;  // The launch before which it is next settled.
   Duration time_switching_{};

@@ -15,9 +15,9 @@ constexpr Duration settle_every = 200ms;
 
 class LocalHosts final : public Hosts {
  public:
-  LocalHosts(const Scenario& scenario, Sink& sink) : end_(run_start + scenario.duration) {
+  LocalHosts(const Scenario& scenario, Sink& sink) : end_(run_start + scenario.duration), boards_(scenario) {
     for (const Replica& replica : replicas_of(scenario)) {
-      players_.emplace_back(scenario, static_cast<ReplicaIndex>(players_.size()), replica, sink);
+      players_.emplace_back(scenario, static_cast<ReplicaIndex>(players_.size()), replica, boards_, sink);
     }
   }
 
@@ -35,6 +35,7 @@ class LocalHosts final : public Hosts {
 
  private:
   Instant end_;
+  LoadBoards boards_;
   std::vector<Player> players_;
 };
 
@@ -66,6 +67,28 @@ void add_partitions(std::deque<Partition>& partitions, const Partition::Setup& s
   partitions.emplace_back(setup, Partition::Hardware{gpu.sm_count, gpu.memory, gpu.copy_engines}, replicas);
 }
 
+// Partitions run ahead of each other, but not past a request that is dealt by the loads on several of them.
+class Deals {
+ public:
+  Deals(const Scenario& scenario, bool several_partitions) {
+    for (const Tenant& tenant : scenario.tenants) {
+      if (several_partitions && deals_by_load(tenant)) demands_.emplace_back(scenario, tenant, 0);
+    }
+  }
+
+  Instant first_after(Instant now) {
+    Instant first = never;
+    for (DueTimes& demand : demands_) {
+      while (demand.due() <= now) demand.advance();
+      first = std::min(first, demand.due());
+    }
+    return first;
+  }
+
+ private:
+  std::vector<DueTimes> demands_;
+};
+
 }  // namespace
 
 Origin simulate(const Scenario& scenario, NameTable& names, Sink& sink, const Options& options) {
@@ -81,8 +104,9 @@ Origin simulate(const Scenario& scenario, Hosts& hosts, NameTable& names, Sink& 
   add_partitions(partitions, {scenario, options, hosts, names, sink, origin.failures});
 
   const Instant end = run_start + scenario.duration + scenario.drain;
+  Deals deals(scenario, partitions.size() > 1);
   for (Instant now = run_start; now < end && !origin.interrupted;) {
-    now = std::min(now + settle_every, end);
+    now = std::min({now + settle_every, deals.first_after(now), end});
     Instant settled = never;
     for (Partition& partition : partitions) {
       partition.run_until(now);

@@ -11,7 +11,7 @@ TimeSlicer::TimeSlicer(const Scenario& scenario)
     : gpu_(*scenario.gpu),
       preempts_(gpu_.slicing.preempts && scenario.sharing != Sharing::kernel_exclusive),
       slice_timer_(slice_timer(gpu_.slicing, scenario.time_slice)),
-      order_(random_for(scenario.seed, "cyclic order")) {}
+      order_(random_for(scenario.order_seed.value_or(scenario.seed), "cyclic order")) {}
 
 void TimeSlicer::add(Executor& executor) {
   const auto place =

@@ -10,7 +10,7 @@ ReplicaRun::ReplicaRun(const Assignment& assignment, ReplicaIndex index, Replica
       index_(index),
       tenant_(&assignment.scenario->tenants[replica.tenant]),
       outbox_(&outbox),
-      player_(*assignment.scenario, index, replica, outbox),
+      player_(*assignment.scenario, index, replica, *assignment.boards, outbox),
       exit_{.replica = index} {}
 
 void ReplicaRun::prepare(Context& context) {

@@ -24,7 +24,7 @@ ProgramHost::ProgramHost(const worker::Assignment& assignment, Sink& sink)
       replica_(replicas_of(*assignment.scenario)[index_]),
       scenario_(without_steps(*assignment.scenario, replica_)),
       sink_(&sink),
-      player_(scenario_, index_, replica_, sink),
+      player_(scenario_, index_, replica_, *assignment.boards, sink),
       serving_(scenario_.tenants[replica_.tenant].instances) {}
 
 void ProgramHost::sleep_until(Instant time) const {

@@ -51,7 +51,7 @@ Type<GpuType> gpu_type() {
                           "Of one GPU, in any unit. Without prices, the plan has the fewest GPUs."),
                    key<G>("per_node", &G::per_node, integer(1, most_gpus_per_node),
                           "GPUs in a node, with `platform: kubernetes` or `slurm`."),
-                   key<G>("slowdown", &G::slowdown, number(0.01, 100),
+                   key<G>("slowdown", &G::slowdown, slowdown(),
                           "How many times as long kernels take on it as the workloads say.")
                        .by_default("1")})
       .shorthand("gpu")

@@ -33,7 +33,15 @@ Table<Scenario> make_scenario_table() {
               "The GPU to simulate: a built-in profile, a profile file, or either with changes."),
        key<S>("sharing", &S::sharing, sharing(), "How the tenants share the GPU."),
        key<S>("time_slice", &S::time_slice, time_slice(), "The driver's time-slice setting."),
-       key<S>("duration", &S::duration, duration(1us, limits::time), "Arrivals stop here."),
+       key<S>("slowdown", &S::slowdown, slowdown(),
+              "How many times as long kernels take on that GPU as the workloads say. Needed for a trace from "
+              "another model of card."),
+       key<S>("duration", duration(1us, limits::time), "Arrivals stop here.",
+              [](S& scenario, Duration given) {
+                scenario.duration = given;
+                scenario.duration_given = true;
+              })
+           .by_default("the longest request log, or 5s"),
        key<S>("warmup", &S::warmup, duration(0s, limits::time),
               "Requests due before this are left out of the statistics."),
        key<S>("drain", &S::drain, duration(0s, limits::time),
@@ -50,6 +58,10 @@ Table<Scenario> make_scenario_table() {
 
 Type<Sharing> sharing() {
   return choice_up_to(Sharing::one_process);
+}
+
+Type<double> slowdown() {
+  return number(0.01, 100);
 }
 
 Type<TimeSlice> time_slice() {

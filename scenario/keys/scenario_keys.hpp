@@ -9,5 +9,6 @@ const yaml::Table<Scenario>& scenario_table();
 
 yaml::Type<Sharing> sharing();
 yaml::Type<TimeSlice> time_slice();
+yaml::Type<double> slowdown();
 
 }  // namespace cotenant::keys

@@ -55,6 +55,21 @@ Type<int> whole_percentage() {
           }};
 }
 
+Key<Tenant> memory_key() {
+  const Type<Bytes> amount = size({}, limits::memory);
+  const Type<double> share = percentage(0, 100);
+  return key<Tenant>("memory", unread(any_of({amount.shape, share.shape})),
+                     "GPU memory held by each replica on top of its context, as a size or a share of the "
+                     "card. `size` and `plan` need it, unless the trace has it.",
+                     [=](Tenant& tenant, const Value& value) {
+                       if (value.text().ends_with('%')) {
+                         tenant.memory_share = share.read(value) / 100;
+                       } else {
+                         tenant.memory = amount.read(value);
+                       }
+                     });
+}
+
 Key<Tenant> mig_key() {
   const auto table =
       Table<Tenant>(
@@ -71,19 +86,24 @@ Key<Tenant> mig_key() {
 
 Table<Tenant> make_tenant_table() {
   using T = Tenant;
-  Table<T> table("tenant",
-                 {key<T>("name", &T::name, name(), "Its name in results.").required(),
-                  key<T>("replicas", &T::replicas, integer(1, limits::replicas),
-                         "Copies of it: one process and one CUDA context each."),
-                  key<T>("arrivals", &T::arrivals, arrivals(), "When each replica's requests are due.")
-                      .by_default("{think: 0s}"),
-                  key<T>("start", &T::start, duration(0s, limits::time),
-                         "Its arrivals count from this far into the run."),
-                  key<T>("requests", &T::max_requests, large_integer(0, limits::arrivals),
-                         "The most requests that each replica gets."),
-                  key<T>("slo", &T::slo, slo(), "What it must achieve. A miss makes the exit code 1."),
-                  key<T>("memory", &T::memory, size({}, limits::memory),
-                         "GPU memory held by each replica, on top of its context.")});
+  Table<T> table(
+      "tenant",
+      {key<T>("name", &T::name, name(), "Its name in results.").required(),
+       key<T>("replicas", &T::replicas, integer(1, limits::replicas),
+              "Copies of it: one process and one CUDA context each."),
+       key<T>("arrivals", &T::arrivals, arrivals(), "When each replica's requests are due.")
+           .by_default("{think: 0s}"),
+       key<T>("balancer", &T::balancer,
+              choice<Balancer>({{"random", Balancer::random},
+                                {"round-robin", Balancer::round_robin},
+                                {"least-loaded", Balancer::least_loaded}}),
+              "How requests are dealt to replicas that share a demand. A Kubernetes Service deals "
+              "at random."),
+       key<T>("start", &T::start, duration(0s, limits::time),
+              "Its arrivals count from this far into the run."),
+       key<T>("requests", &T::max_requests, large_integer(0, limits::arrivals),
+              "The most requests that each replica gets."),
+       key<T>("slo", &T::slo, slo(), "What it must achieve. A miss makes the exit code 1."), memory_key()});
   for (Key<T>& row : work_keys()) table.add(std::move(row));
   return table
       .add(key<T>(

@@ -1,5 +1,7 @@
 #include "scenario/keys/trace_keys.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "scenario/limits.hpp"
 #include "scenario/yaml/quantities.hpp"
 #include "scenario/yaml/scalars.hpp"
@@ -15,6 +17,18 @@ void finish_trace(TraceSource& source, const Value& mapping) {
   if (!source.range.empty() && source.split != automatic && source.split != nvtx) {
     mapping.near("range").fail("applies only to `split: nvtx`");
   }
+}
+
+Key<TraceSource> solo_latency_key() {
+  const Type<std::size_t> traced = word_among({"traced"});
+  return key<TraceSource>("solo_latency", unread(any_of({solo_latency().shape, traced.shape})),
+                          "The median latency of one request alone on the GPU, without a profiler. `traced` "
+                          "keeps the trace's own "
+                          "times. Needed where the host's time matters.",
+                          [](TraceSource& source, const Value& value) {
+                            source.keeps_traced_pace = boost::algorithm::iequals(value.text(), "traced");
+                            if (!source.keeps_traced_pace) source.solo_latency = solo_latency().read(value);
+                          });
 }
 
 }  // namespace
@@ -41,9 +55,7 @@ const Table<TraceSource>& trace_table() {
           {key<T>("trace", &T::file, path(),
                   "A PyTorch or Nsight Systems trace, or a recording, of it alone.")
                .required(),
-           key<T>("solo_latency", &T::solo_latency, solo_latency(),
-                  "The median latency of one request alone on the GPU, without a profiler."),
-           key<T>("device", &T::device, traced_device(), "Which GPU of the trace."),
+           solo_latency_key(), key<T>("device", &T::device, traced_device(), "Which GPU of the trace."),
            key<T>("split", &T::split, trace_split(),
                   "What divides the trace into requests: ProfilerSteps, NVTX ranges, synchronisations or "
                   "nothing."),

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "scenario/keys/profile_keys.hpp"
+
 namespace cotenant {
 namespace {
 
@@ -51,6 +53,7 @@ Json tenant_trial_json(const TenantTrial& tenant) {
 Json profile_json(const GpuProfile& gpu) {
   return {{"profile", gpu.id},
           {"name", gpu.name},
+          {"generation", keys::generation().write(gpu.generation)->text},
           {"sm_count", gpu.sm_count},
           {"memory_bytes", gpu.memory.count}};
 }

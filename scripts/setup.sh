@@ -5,8 +5,8 @@ say() {
   printf '==> %s\n' "$*" >&2
 }
 
-# mask_daemons PACKAGE...: the tests use only the checkers in these packages, whose daemons Debian would start
-# at once and at every boot.
+# mask_daemons PACKAGE...: Debian would start the daemons of these packages at once and at every boot. The tests
+# need none of them running: they start their own, in a private network.
 mask_daemons() {
   [[ -d /run/systemd/system ]] || return 0
   local units=() as_root=()

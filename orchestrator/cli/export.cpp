@@ -34,13 +34,14 @@ struct ExportArguments {
   std::vector<std::string> nodes;
   std::optional<std::string> kubernetes_namespace;
   std::vector<std::string> images;
+  std::optional<int> run_as_user;
   std::optional<std::string> volume_claim;
   std::optional<std::string> out;
 };
 
 struct PlacementFormat {
   std::string_view name;
-  std::string (*write)(const Deployment&);
+  ExportedFile (*write)(const Deployment&);
 };
 
 constexpr std::array<PlacementFormat, 8> placement_formats{{{"device-plugin", device_plugin_config},
@@ -84,13 +85,15 @@ void widen(Allocation& placement, int gpus) {
   if (std::ranges::all_of(placement.layouts, [&](const Layout& one) { return one.gpus == gpus; })) return;
   if (!placement.repeats)
     throw InputError("--gpus-per-node: a plan has its own nodes; set `per_node` in the fleet and plan again");
-  if (layout.mixed() && layout.sharing != Sharing::mig) {
+  if (layout.bound_to_node() && layout.sharing != Sharing::mig) {
     throw InputError(fmt::format(
         "--gpus-per-node: on such a node any of these tenants can meet on one GPU, which was not simulated; "
         "size again with --platform kubernetes (or slurm) and --gpus-per-node {}",
         gpus));
   }
-  for (Resident& resident : layout.residents) resident.replicas = resident.replicas / layout.gpus * gpus;
+  if (!layout.whole_demand) {
+    for (Resident& resident : layout.residents) resident.replicas = resident.replicas / layout.gpus * gpus;
+  }
   layout.gpus = gpus;
 }
 
@@ -130,18 +133,22 @@ std::map<std::string, std::string> images_of(const ExportArguments& arguments, c
   return images;
 }
 
-Deployment deployment_of(const ExportArguments& arguments) {
+std::string placement_file(const ExportArguments& arguments, const PlacementFormat& format) {
+  if (arguments.run_as_user.value_or(0) < 0) throw InputError("--run-as-user: expected a user ID, from 0 on");
   Allocation placement = placement_of(arguments);
   if (arguments.gpus_per_node)
     widen(placement, bounded("--gpus-per-node", arguments.gpus_per_node, 1, most_gpus_per_node));
   const std::vector<std::string> nodes = node_names(arguments, placement);
+  const ExportedFile file = format.write({.name = placement.name,
+                                          .basis = placement.basis,
+                                          .sized_for = placement.platform,
+                                          .pools = pools_of(placement.name, placement.layouts, nodes),
+                                          .kubernetes_namespace = arguments.kubernetes_namespace,
+                                          .images = images_of(arguments, placement),
+                                          .mps_user = arguments.run_as_user.value_or(default_mps_user)});
   for (const std::string& caveat : placement.caveats) log::warning(caveat);
-  return {.name = placement.name,
-          .basis = placement.basis,
-          .sized_for = placement.platform,
-          .pools = pools_of(placement.name, placement.layouts, nodes),
-          .kubernetes_namespace = arguments.kubernetes_namespace,
-          .images = images_of(arguments, placement)};
+  for (const std::string& warning : file.warnings) log::warning(warning);
+  return with_basis(file.text, placement.basis);
 }
 
 ClusterJob job_of(const ExportArguments& arguments) {
@@ -162,13 +169,10 @@ std::string text_of(const ExportArguments& arguments) {
   if (arguments.kubernetes_namespace) require_plain("--namespace", *arguments.kubernetes_namespace);
   if (arguments.volume_claim) require_plain("--volume-claim", *arguments.volume_claim);
   const auto format = std::ranges::find(placement_formats, arguments.format, &PlacementFormat::name);
-  if (format != placement_formats.end()) {
-    const Deployment deployment = deployment_of(arguments);
-    return with_basis(format->write(deployment), deployment.basis);
-  }
-  if (arguments.replicas || arguments.sharing || arguments.gpus_per_node) {
-    throw InputError(
-        fmt::format("--replicas, --sharing and --gpus-per-node do not apply to {}", arguments.format));
+  if (format != placement_formats.end()) return placement_file(arguments, *format);
+  if (arguments.replicas || arguments.sharing || arguments.gpus_per_node || arguments.run_as_user) {
+    throw InputError(fmt::format(
+        "--replicas, --sharing, --gpus-per-node and --run-as-user do not apply to {}", arguments.format));
   }
   if (arguments.format == "job") return kubernetes_job(job_of(arguments));
   if (arguments.format == "sbatch") return sbatch_script(job_of(arguments));
@@ -224,6 +228,8 @@ Command export_command() {
             &a.kubernetes_namespace},
            {"--image", "[SERVICE=]IMAGE", "The container image of a service, or of the job. Repeatable",
             &a.images},
+           {"--run-as-user", "UID", "The user ID of all pods that share a GPU under MPS. Default: 1000",
+            &a.run_as_user},
            {"--volume-claim", "NAME", "For job: a PersistentVolumeClaim that holds the scenario's folder",
             &a.volume_claim},
            {"--out", "FILE", "Write this file, whole or not at all, in place of standard output", &a.out}},

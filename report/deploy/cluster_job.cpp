@@ -29,6 +29,34 @@ int cores_for(const ClusterJob& job) {
   return cores;
 }
 
+// Without a figure, Slurm waits until it can give the job all of a node's RAM.
+int host_gibibytes_for(const ClusterJob& job) {
+  constexpr int for_our_process = 1;
+  constexpr int for_a_program = 8;
+  if (!job.scenario) return cores_for(job) * for_our_process;
+  int gibibytes = 4 * for_our_process;
+  for (const Tenant& tenant : job.scenario->tenants)
+    gibibytes += tenant.replicas * (tenant.command ? for_a_program : for_our_process);
+  return gibibytes;
+}
+
+bool needs_whole_gpu(const ClusterJob& job) {
+  return !job.scenario || job.scenario->sharing != Sharing::mig;
+}
+
+// GPU Feature Discovery sets this label only where MIG instances pass for whole GPUs. The label mig.strategy
+// would not do: it is `single` on all nodes of a default installation.
+constexpr std::string_view not_on_mig_node =
+    R"(# Under the MIG strategy `single`, nvidia.com/gpu is only a part of a GPU.
+- {key: nvidia.com/gpu.slices.gi, operator: DoesNotExist}
+)";
+
+constexpr std::string_view not_on_mig_instance = R"(case ${CUDA_VISIBLE_DEVICES:-} in MIG-*)
+  echo 'Slurm gave this job a MIG instance, not a whole GPU. Name a node without MIG: sbatch --nodelist=NAME' >&2
+  exit 2
+esac
+)";
+
 std::chrono::minutes time_limit(const ClusterJob& job) {
   const Duration playing = job.scenario ? job.scenario->duration + job.scenario->drain : Duration{};
   return std::chrono::ceil<std::chrono::minutes>(playing) + 15min;
@@ -129,7 +157,7 @@ std::string kubernetes_job(const ClusterJob& job) {
               - matchExpressions:
                   # On a node that shares its GPUs, nvidia.com/gpu is only a slot.
                   - {{key: nvidia.com/gpu.sharing-strategy, operator: NotIn, values: [time-slicing, mps]}}
-{node}      containers:
+{whole_gpu}{node}      containers:
         - name: cotenant
           image: {image}
           command: [sh, -c, {script}]
@@ -142,6 +170,7 @@ std::string kubernetes_job(const ClusterJob& job) {
         - {{name: shared-memory, emptyDir: {{medium: Memory}}}}
 )",
       fmt::arg("seconds", std::chrono::seconds(time_limit(job)).count()),
+      fmt::arg("whole_gpu", needs_whole_gpu(job) ? indented(not_on_mig_node, 18) : ""),
       fmt::arg(
           "node",
           job.node
@@ -158,16 +187,19 @@ std::string kubernetes_job(const ClusterJob& job) {
 }
 
 std::string sbatch_script(const ClusterJob& job) {
-  std::string script = fmt::format(R"(#!/bin/sh
+  std::string script =
+      fmt::format(R"(#!/bin/sh
 #SBATCH --job-name={}
 #SBATCH --nodes=1
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task={}
+#SBATCH --mem={}G
 #SBATCH --gres=gpu:1
 #SBATCH --time={}
 )",
-                                   name_of(job), cores_for(job), time_limit(job).count());
+                  name_of(job), cores_for(job), host_gibibytes_for(job), time_limit(job).count());
   if (job.node) script += fmt::format("#SBATCH --nodelist={}\n", *job.node);
+  if (needs_whole_gpu(job)) script += fmt::format("\n{}", not_on_mig_instance);
   script +=
       "\n# Slurm gives no shards of a GPU that a job holds whole. Set COTENANT if the program is not on the "
       "PATH.\n";

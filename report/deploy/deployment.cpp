@@ -20,7 +20,7 @@ std::optional<std::string> obstacle(const Layout& layout, ClusterPlatform sized_
     return "the device plugin gives each MPS client an equal part of the threads and memory, and this result "
            "was simulated without that";
   }
-  if (platform == ClusterPlatform::dra && layout.gpus > 1 && layout.mixed() &&
+  if (platform == ClusterPlatform::dra && layout.gpus > 1 && layout.bound_to_node() &&
       layout.sharing != Sharing::mig) {
     return "this result leaves open which of a node's GPUs a replica gets, and a claim must name one";
   }
@@ -34,7 +34,7 @@ std::vector<Pool> pools_of(const std::string& name, const std::vector<Layout>& l
   std::vector<Pool> pools;
   for (std::size_t index = 0; index < layouts.size(); ++index) {
     const Layout& layout = layouts[index];
-    auto pool = layout.mixed() ? pools.end() : std::ranges::find(pools, layout, &Pool::layout);
+    auto pool = layout.bound_to_node() ? pools.end() : std::ranges::find(pools, layout, &Pool::layout);
     if (pool == pools.end()) {
       pool = pools.insert(
           pool, {.label = fmt::format("{}-{}", identifier(name), pools.size() + 1), .layout = layout});
@@ -58,9 +58,10 @@ void require_enforceable(const Deployment& deployment, ClusterPlatform platform)
 std::map<std::string, int> mig_instances(const Layout& layout) {
   std::map<std::string, int> instances;
   std::set<std::string> shared;
+  const int gpus = layout.occupied_gpus();
   for (const Resident& resident : layout.residents) {
     if (resident.mig_instance.empty()) {
-      instances[resident.mig_profile] += (resident.replicas + layout.gpus - 1) / layout.gpus;
+      instances[resident.mig_profile] += (resident.replicas + gpus - 1) / gpus;
     } else if (shared.insert(resident.mig_instance).second) {
       ++instances[resident.mig_profile];
     }

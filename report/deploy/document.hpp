@@ -7,7 +7,8 @@
 
 namespace cotenant::deploy {
 
-// Hands a result's document to `use`. What is missing or of the wrong type there becomes an InputError.
+// Hands a finished result's document to `use`. An unfinished one is an InputError, as is whatever is missing
+// or of the wrong type.
 void with_document(const std::filesystem::path& result, const std::function<void(const Json&)>& use);
 
 }  // namespace cotenant::deploy

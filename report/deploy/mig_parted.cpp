@@ -12,7 +12,7 @@ std::string mig_config_name(const Layout& layout) {
   return is_plain_word(name) && name.size() <= longest_label ? name : identifier(name);
 }
 
-std::string mig_parted_config(const Deployment& deployment) {
+ExportedFile mig_parted_config(const Deployment& deployment) {
   std::map<std::string, std::string> configs;
   for (const Pool& pool : deployment.pools) {
     if (pool.layout.sharing != Sharing::mig) continue;
@@ -33,7 +33,7 @@ std::string mig_parted_config(const Deployment& deployment) {
     text += fmt::format("  {}:\n    - devices: all\n      mig-enabled: true\n      mig-devices:\n{}", name,
                         devices);
   }
-  return text;
+  return {text};
 }
 
 }  // namespace cotenant::deploy

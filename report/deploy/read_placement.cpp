@@ -8,7 +8,9 @@
 #include "report/deploy/result_file.hpp"
 #include "report/plan_report.hpp"
 #include "report/sizing_report.hpp"
+#include "scenario/keys/profile_keys.hpp"
 #include "scenario/limits.hpp"
+#include "scenario/read_profile.hpp"
 
 namespace cotenant::deploy {
 namespace {
@@ -26,14 +28,40 @@ std::string basis_of(const Json& document) {
              : "a simulation whose model was not checked on this hardware";
 }
 
+// Version 0.1.0 wrote no `deploy_replicas`, and multiplied the placement by the node's GPUs.
+bool is_multiplied(const Json& document) {
+  return document.value("divided", false) && !document.contains("deploy_replicas");
+}
+
+// Version 0.1.0 wrote no generation.
+std::optional<Generation> generation_in(const Json& gpu) {
+  if (gpu.contains("generation"))
+    return keys::generation().read(yaml::Value::from_argument(gpu.at("generation"), "generation"));
+  static const auto by_name = [] {
+    std::map<std::string, Generation> generations;
+    for (const std::string& id : built_in_profiles()) {
+      const ProfilePtr profile = load_profile(id);
+      generations[profile->name] = profile->generation;
+    }
+    return generations;
+  }();
+  const auto known = by_name.find(gpu.at("name"));
+  return known == by_name.end() ? std::nullopt : std::optional(known->second);
+}
+
 std::vector<std::string> caveats_in(const Json& document) {
   std::vector<std::string> caveats = document.at("caveats");
   for (const Json& warning : document.at("warnings")) caveats.push_back(warning);
-  // The files show neither who was left out, nor up to which rate they hold, nor that more might fit.
+  // The files show neither who was left out, nor up to which rate they hold.
   const bool needs_its_answer = document.at("kind") == plan_kind ? !document.at("complete").get<bool>()
-                                                                 : document.at("interrupted").get<bool>() ||
-                                                                       document.at("varied") == "rate";
+                                                                 : document.at("varied") == "rate";
   if (needs_its_answer) caveats.push_back(document.at("text"));
+  if (is_multiplied(document)) {
+    caveats.emplace_back(
+        "This result is from version 0.1.0, which dealt logged and periodic requests to the replicas in "
+        "turn. A Kubernetes "
+        "Service deals at random, which needs more replicas: run size again.");
+  }
   const Json verification = real_verification(document);
   if (!verification.is_null() && verification.at("outcome") != "confirmed")
     caveats.push_back(verification.at("text"));
@@ -56,7 +84,17 @@ class Reader {
                          .repeats = kind == sizing_kind,
                          .basis = basis_of(document),
                          .caveats = caveats_in(document)};
-    for (const Json& node : document.at("placement")) placement.layouts.push_back(layout(node));
+    const bool memory_checked = document.at("memory_checked");
+    if (!memory_checked && kind == sizing_kind && document.at("limited_by") == "memory") {
+      fail("memory_checked",
+           "this result fills the GPU's memory without knowing that of every tenant; give each its `memory`, "
+           "and run size again");
+    }
+    for (const Json& node : document.at("placement")) {
+      Layout& added = placement.layouts.emplace_back(layout(node));
+      if (memory_checked) added.memory_used = bytes(node.at("worst_gpu"), "memory_bytes");
+      if (document.value("divided", false)) keep_to_demand(added, is_multiplied(document));
+    }
     return placement;
   }
 
@@ -72,6 +110,32 @@ class Reader {
     return value;
   }
 
+  [[nodiscard]] Bytes bytes(const Json& object, const std::string& key) const {
+    const Json& value = object.at(key);
+    if (!value.is_number_integer() || value < 0 || value > limits::memory.count)
+      fail(key, "expected a number of bytes");
+    return {value};
+  }
+
+  // Version 0.1.0 wrote none. Its replicas had a core each.
+  [[nodiscard]] double cpu_cores(const Json& tenant) const {
+    const Json value = tenant.value("cpu_cores", Json(1));
+    if (!value.is_number() || value < 0 || value > limits::instances)
+      fail("cpu_cores", fmt::format("expected a number from 0 to {}", limits::instances));
+    return value;
+  }
+
+  void keep_to_demand(Layout& layout, bool multiplied) const {
+    layout.whole_demand = true;
+    int replicas = 0;
+    for (Resident& resident : layout.residents) {
+      if (multiplied) resident.replicas = (resident.replicas + layout.gpus - 1) / layout.gpus;
+      replicas += resident.replicas;
+    }
+    if (replicas > layout.slots)
+      fail("replicas", "those of a divided demand must fit into the slots of one GPU");
+  }
+
   template <typename Enum>
   [[nodiscard]] Enum word(const Json& object, const std::string& key, Enum last) const {
     for (int index = 0; index <= static_cast<int>(last); ++index) {
@@ -81,14 +145,16 @@ class Reader {
   }
 
   [[nodiscard]] Layout layout(const Json& node) const {
-    Layout layout{.gpu_name = node.at("gpu").at("name"),
+    const Json& gpu = node.at("gpu");
+    Layout layout{.card = {gpu.at("name"), bytes(gpu, "memory_bytes"), generation_in(gpu)},
                   .gpus = count(node, "gpus", most_gpus_per_node),
                   .sharing = word(node, "sharing", Sharing::one_process),
                   .time_slice = word(node, "time_slice", TimeSlice::long_slice),
                   .slots = count(node, "slots", limits::replicas)};
     for (const Json& tenant : node.at("tenants")) {
       Resident resident{.name = tenant.at("name"),
-                        .replicas = count(tenant, "replicas", layout.gpus * layout.slots)};
+                        .replicas = count(tenant, "replicas", layout.gpus * layout.slots),
+                        .cpu_cores = cpu_cores(tenant)};
       if (!tenant.at("mps_thread_percent").is_null())
         resident.mps_thread_percent = count(tenant, "mps_thread_percent", 100);
       if (layout.sharing == Sharing::mig) {

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "base/readable.hpp"
 #include "report/deploy/formats.hpp"
 #include "report/deploy/quoting.hpp"
 
@@ -34,9 +36,35 @@ std::string request_of(const Layout& layout, const Resident& resident) {
   return sharded(layout) ? "shard:1" : "gpu:1";
 }
 
+int cpus_of(const Resident& resident) {
+  return std::max(1, static_cast<int>(std::ceil(resident.cpu_cores)));
+}
+
+// A job without --mem gets all of its node's RAM, and the next one waits. No result knows what a service
+// needs, so each gets an equal part of the smallest node's, less a tenth for the system. The shell that
+// submits the job works it out.
+std::string memory_share(const Pool& pool) {
+  int jobs = 0;
+  for (const Resident& resident : pool.layout.residents) jobs += resident.replicas;
+  return fmt::format("$(($(sinfo -hN -n {} -o %m | sort -n | head -1) * 9 / 10 / {}))M",
+                     fmt::join(pool.nodes, ","), jobs);
+}
+
+std::string jobs_of(const Pool& pool) {
+  std::string text;
+  int cpus = 0;
+  for (const Resident& resident : pool.layout.residents) {
+    cpus += resident.replicas * cpus_of(resident);
+    text += fmt::format("# At most {} of {}: sbatch --constraint={} --gres={} --cpus-per-task={} --mem={}\n",
+                        pool.replicas_of(resident), yaml_string(resident.name), pool.label,
+                        request_of(pool.layout, resident), cpus_of(resident), memory_share(pool));
+  }
+  return text + fmt::format("# These jobs take {} on a node.\n", counted(cpus, "CPU core"));
+}
+
 }  // namespace
 
-std::string gres_conf(const Deployment& deployment) {
+ExportedFile gres_conf(const Deployment& deployment) {
   require_enforceable(deployment, ClusterPlatform::slurm);
   std::string text = "# Slurm divides a node's shards evenly among its GPUs.\n";
   for (const Pool& pool : deployment.pools) {
@@ -50,29 +78,25 @@ std::string gres_conf(const Deployment& deployment) {
     if (sharded(layout))
       text += fmt::format("{} Name=shard Count={}\n", node_names(pool), layout.gpus * layout.slots);
   }
-  return text;
+  return {text};
 }
 
-std::string slurm_conf(const Deployment& deployment) {
+ExportedFile slurm_conf(const Deployment& deployment) {
   require_enforceable(deployment, ClusterPlatform::slurm);
   const bool any_shards =
       std::ranges::any_of(deployment.pools, [](const Pool& pool) { return sharded(pool.layout); });
   std::string text =
       fmt::format(R"(# Merge these into slurm.conf. Each node keeps its own CPUs and RealMemory.
+# A job that names no memory takes all of its node's. Below, each gets an equal part.
 SelectType=select/cons_tres
 GresTypes={}
 )",
                   any_shards ? "gpu,shard" : "gpu");
   for (const Pool& pool : deployment.pools) {
-    text += "\n";
-    for (const Resident& resident : pool.layout.residents) {
-      text += fmt::format("# At most {} of {}: sbatch --constraint={} --gres={}\n",
-                          resident.replicas * pool.nodes.size(), yaml_string(resident.name), pool.label,
-                          request_of(pool.layout, resident));
-    }
+    text += "\n" + jobs_of(pool);
     text += fmt::format("{} Gres={} Features={}\n", node_names(pool), resources_of(pool.layout), pool.label);
   }
-  return text;
+  return {text};
 }
 
 }  // namespace cotenant::deploy

@@ -5,105 +5,10 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "tests/support/process.hpp"
+#include "tests/deploy/export_fixture.hpp"
 
 namespace cotenant::testing {
 namespace {
-
-using ::testing::ContainsRegex;
-using ::testing::HasSubstr;
-using ::testing::MatchesRegex;
-using ::testing::Not;
-using Words = std::vector<std::string>;
-
-constexpr std::string_view awkward_name = R"(Ünï "x" \ $(touch y) `z` #: {a} ')";
-// What Kubernetes takes for a label's value, and for the name of a container.
-constexpr const char* label_pattern = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
-
-std::string tenant(std::string_view name, std::string_view keys) {
-  return fmt::format(
-      "  - {{name: {}, {}, arrivals: {{every: 100ms}}, request: [{{kernel: {{block_time: 10us, blocks: "
-      "1}}}}]}}\n",
-      nlohmann::json(name).dump(), keys);
-}
-
-// Slurm's daemons lie in sbin, which an ordinary user's PATH lacks.
-Outcome shell(const std::string& script, const Words& environment = {}) {
-  return Process({"/bin/sh", "-euc", "PATH=$PATH:/usr/sbin\n" + script}, environment).wait();
-}
-
-bool installed(const std::string& program) {
-  return shell("command -v " + program).exit_code == 0;
-}
-
-class Export : public ::testing::Test {
- protected:
-  // Three replicas of api fit, for their memory.
-  std::string sizing(std::string_view keys = "", const Words& options = {}, const std::string& others = "") {
-    const std::string text = fmt::format("version: 1\nname: shop\ngpu: h100\n{}\ntenants:\n{}{}", keys,
-                                         tenant("api", "memory: 19GiB"), others);
-    Words command{"size", folder.write("scenario.yaml", text), "--tenant", "api", "--max-replicas", "3"};
-    command.insert(command.end(), options.begin(), options.end());
-    return result_of(command);
-  }
-
-  std::string plan(std::string_view keys, const std::string& services) {
-    const std::string text = fmt::format("version: 1\nname: {}\n{}\nservices:\n{}",
-                                         nlohmann::json(awkward_name).dump(), keys, services);
-    return result_of({"plan", folder.write("fleet.yaml", text)});
-  }
-
-  // One mixed node, and two with a replica each.
-  std::string mixed_plan() {
-    return plan("gpus: [h100]", tenant(awkward_name, "replicas: 2") + tenant("123", "slo: {p99: 1s}") +
-                                    tenant("solo", "replicas: 2, keep_alone: true"));
-  }
-
-  std::string result_of(Words command) {
-    std::string out = folder.path(fmt::format("result-{}", ++results));
-    command.insert(command.end(), {"--out", out});
-    const Outcome outcome = run_cotenant(command);
-    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
-    return out;
-  }
-
-  static std::string exported(Words arguments) {
-    arguments.insert(arguments.begin(), "export");
-    const Outcome outcome = run_cotenant(arguments);
-    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
-    return outcome.out;
-  }
-
-  static std::string refusal(Words arguments) {
-    arguments.insert(arguments.begin(), "export");
-    const Outcome outcome = run_cotenant(arguments);
-    EXPECT_EQ(outcome.exit_code, 2) << outcome.out;
-    EXPECT_EQ(outcome.out, "");
-    return outcome.err;
-  }
-
-  // Runs the script with a `program` that prints each of its arguments in brackets.
-  std::string calls_of(const std::string& program, const std::string& script) const {
-    folder.write(program, "#!/bin/sh\nprintf '[%s]' \"$@\"\necho\n");
-    const Outcome outcome = shell(fmt::format("cd {0}; chmod +x {1}; PATH={0}:$PATH sh {2}", folder.path(),
-                                              program, folder.write("script", script)),
-                                  {"SLURM_JOB_ID=7"});
-    EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
-    return outcome.out;
-  }
-
-  // A cluster that exists only in files. Neither `slurmd -G` nor a failing sbatch contacts any host.
-  Words slurm_cluster(const std::string& slurm_conf) const {
-    const std::string cluster = fmt::format(
-        "ClusterName=test\nSlurmctldHost=localhost(127.0.0.1)\nProctrackType=proctrack/"
-        "pgid\nSlurmdSpoolDir={}\n",
-        folder.path());
-    return {"SLURM_CONF=" + folder.write("slurm.conf", cluster + slurm_conf)};
-  }
-
-  Scratch folder;
-  int results = 0;
-};
 
 TEST_F(Export, TheDevicePluginGetsTheSlots) {
   const YAML::Node config = YAML::Load(exported({"device-plugin", sizing()}));
@@ -132,6 +37,26 @@ TEST_F(Export, OnlyWhatWasSimulatedIsExported) {
   EXPECT_THAT(
       refusal({"deployments", sizing("", {}, tenant("other", "replicas: 1")), "--gpus-per-node", "2"}),
       HasSubstr("size again"));
+}
+
+TEST_F(Export, AnUnfinishedResultIsNeverExported) {
+  const std::string released = "tests/fixtures/released/0.1.0/";
+  constexpr std::string_view interrupt = R"([{"op": "replace", "path": "/interrupted", "value": true}])";
+  for (const std::string& result :
+       {patched(released + "sized", interrupt), patched(released + "planned", interrupt),
+        patched(released + "sized", R"([{"op": "replace", "path": "/limited_by", "value": null}])")}) {
+    for (const char* format : {"device-plugin", "configmap", "node-labels", "deployments", "dra",
+                               "mig-parted", "gres.conf", "slurm.conf", "prometheus"})
+      EXPECT_THAT(refusal({format, result}), HasSubstr("unfinished")) << format;
+  }
+  EXPECT_THAT(refusal({"prometheus", patched(released + "result", interrupt)}), HasSubstr("unfinished"));
+}
+
+TEST_F(Export, ACountSetByUnknownMemoryIsNotDeployed) {
+  EXPECT_THAT(
+      refusal({"configmap",
+               patched(sized_by_0_1_0, R"([{"op": "replace", "path": "/memory_checked", "value": false}])")}),
+      HasSubstr("give each its `memory`"));
 }
 
 TEST_F(Export, NodesPodsAndConfigurationsAgree) {
@@ -229,51 +154,6 @@ TEST_F(Export, PromtoolAcceptsTheMetrics) {
   }
   EXPECT_THAT(exported({"prometheus", sized}),
               ContainsRegex(R"(cotenant_max_replicas\{[^}]*tenant="api"[^}]*\} 3)"));
-}
-
-TEST_F(Export, SlurmdFindsTheShardsOnEachGpu) {
-  if (!installed("slurmd")) GTEST_SKIP() << "needs slurmd, from the package slurm-wlm";
-  const Words node{"--node", "localhost", "--gpus-per-node", "2"};
-  const auto file = [&](const char* format, const std::string& result) {
-    return exported({format, result, node[0], node[1], node[2], node[3]});
-  };
-  const std::string result = sizing();
-  // Slurm wants device files where the GPUs are.
-  std::filesystem::create_symlink("/dev/null", folder.path("nvidia0"));
-  std::filesystem::create_symlink("/dev/zero", folder.path("nvidia1"));
-  std::string gres = file("gres.conf", result);
-  folder.write("gres.conf", gres.replace(gres.find("/dev/"), 5, folder.path()));
-
-  const Outcome found = shell("slurmd -G -N localhost", slurm_cluster(file("slurm.conf", result)));
-  EXPECT_EQ(found.exit_code, 0) << found.err;
-  EXPECT_THAT(found.err, Not(HasSubstr("error")));
-  for (const char* gpu : {"nvidia0", "nvidia1"})
-    EXPECT_THAT(found.err, ContainsRegex(fmt::format("Name=shard [^\n]*Count=3 [^\n]*{}", gpu)));
-}
-
-TEST_F(Export, SlurmdReadsTheFilesOfAPlan) {
-  if (!installed("slurmd")) GTEST_SKIP() << "needs slurmd, from the package slurm-wlm";
-  const std::string result =
-      plan("gpus: [h100]", tenant(awkward_name, "replicas: 2") + tenant("123", "replicas: 3"));
-  std::string gres = exported({"gres.conf", result, "--node", "localhost"});
-  std::filesystem::create_symlink("/dev/null", folder.path("nvidia0"));
-  folder.write("gres.conf", gres.replace(gres.find("/dev/"), 5, folder.path()));
-  const Outcome found =
-      shell("slurmd -G -N localhost", slurm_cluster(exported({"slurm.conf", result, "--node", "localhost"})));
-  EXPECT_EQ(found.exit_code, 0) << found.err;
-  EXPECT_THAT(found.err, Not(HasSubstr("error")));
-  EXPECT_THAT(found.err, ContainsRegex("Name=shard [^\n]*Count=5 "));
-}
-
-TEST_F(Export, SbatchReadsTheDirectives) {
-  if (!installed("sbatch")) GTEST_SKIP() << "needs sbatch, from the package slurm-wlm";
-  const std::string script = folder.write("job.sh", exported({"sbatch", "--node", "gpu01"}));
-  // It lists the options, and then stops at the missing file before it looks for a controller.
-  const Outcome read = shell(fmt::format("sbatch --verbose --bbf={} {}", folder.path("absent"), script),
-                             slurm_cluster("SelectType=select/cons_tres\nGresTypes=gpu\n"));
-  EXPECT_THAT(read.err, ContainsRegex("gres +: gres.gpu:1"));
-  EXPECT_THAT(read.err, ContainsRegex("nodelist +: gpu01"));
-  EXPECT_THAT(read.err, ContainsRegex("end of defined options\n[^\n]*--bbf"));
 }
 
 TEST_F(Export, JobsRunTheScenarioWhateverItsFileIsCalled) {

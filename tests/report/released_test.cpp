@@ -5,6 +5,7 @@
 
 #include <boost/algorithm/string/trim.hpp>
 #include <map>
+#include <regex>
 #include <set>
 #include <sstream>
 #include "tests/support/process.hpp"
@@ -60,6 +61,18 @@ std::vector<std::string> lines_that_count(const std::string& text) {
     if (!boost::trim_left_copy(line).starts_with("# ")) lines.push_back(line);
   }
   return lines;
+}
+
+// Takes out what has changed on purpose since 0.1.0. The tests in tests/deploy hold each of these.
+std::string without_later_changes(const std::string& format, const std::string& text) {
+  const std::map<std::string, std::string> changes{
+      {"deployments", R"( *requests: \{cpu: 1\}\n)"},
+      {"dra",
+       R"( *requests: \{cpu: 1\}\n| *- cel:\n.*'81079Mi'.*\n| *type: Recreate\n| *rollingUpdate: .*\n)"},
+      {"job", R"(.*gpu\.slices\.gi.*\n)"},
+      {"node-labels", R"( nvidia\.com/mig\.config=all-disabled|\n#.*\nstrategy=(.*\n)*esac\n)"},
+      {"sbatch", R"(#SBATCH --mem=9G\n|\ncase (.*\n)*esac\n)"}};
+  return changes.contains(format) ? std::regex_replace(text, std::regex(changes.at(format)), "") : text;
 }
 
 TEST(Released, EveryJsonFieldIsStillWritten) {
@@ -131,7 +144,8 @@ TEST(Released, ASizingAndAPlanAreExportedAsBeforeOverTheOldFiles) {
         is_job ? "--image=x" : released(format == "device-plugin" ? "sized" : "planned");
     succeeded({"export", format, source, "--out", scratch.path(format)});
     const std::string text = contents_of(scratch.path(format));
-    EXPECT_EQ(lines_that_count(text), lines_that_count(contents_of(entry)));
+    EXPECT_EQ(lines_that_count(without_later_changes(format, text)),
+              lines_that_count(without_later_changes(format, contents_of(entry))));
     if (is_job || format == "prometheus") continue;
     EXPECT_THAT(text, HasSubstr("from a simulation whose model was not checked on this hardware"));
   }

@@ -33,4 +33,8 @@ void with_document(const std::filesystem::path& result, const std::function<void
   }
 }
 
+bool is_multiplied(const Json& document) {
+  return document.value("divided", false) && !document.contains("deploy_replicas");
+}
+
 }  // namespace cotenant::deploy

@@ -78,7 +78,8 @@ void add_placement(Gauges& gauges, const Labels& result, const Json& document) {
                node.at("worst_gpu").at("memory_bytes"));
     for (const Json& tenant : node.at("tenants")) {
       gauges.set("placed_replicas", "Replicas of the tenant on the node.",
-                 labels.with("tenant", tenant.at("name")), tenant.at("replicas"));
+                 labels.with("tenant", tenant.at("name")), tenant.at("replicas"),
+                 is_multiplied(document) ? node.at("gpus").get<double>() : 1);
     }
     add_tenants(gauges, labels, node.at("worst_gpu").at("tenants"));
   }

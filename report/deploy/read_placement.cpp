@@ -28,11 +28,6 @@ std::string basis_of(const Json& document) {
              : "a simulation whose model was not checked on this hardware";
 }
 
-// Version 0.1.0 wrote no `deploy_replicas`, and multiplied the placement by the node's GPUs.
-bool is_multiplied(const Json& document) {
-  return document.value("divided", false) && !document.contains("deploy_replicas");
-}
-
 // Version 0.1.0 wrote no generation.
 std::optional<Generation> generation_in(const Json& gpu) {
   if (gpu.contains("generation"))
@@ -60,7 +55,7 @@ std::vector<std::string> caveats_in(const Json& document) {
     caveats.emplace_back(
         "This result is from version 0.1.0, which dealt logged and periodic requests to the replicas in "
         "turn. A Kubernetes "
-        "Service deals at random, which needs more replicas: run size again.");
+        "Service deals at random, which can need more replicas: run size again.");
   }
   const Json verification = real_verification(document);
   if (!verification.is_null() && verification.at("outcome") != "confirmed")
@@ -127,7 +122,7 @@ class Reader {
 
   void keep_to_demand(Layout& layout, bool multiplied) const {
     layout.whole_demand = true;
-    int replicas = 0;
+    std::int64_t replicas = 0;
     for (Resident& resident : layout.residents) {
       if (multiplied) resident.replicas = (resident.replicas + layout.gpus - 1) / layout.gpus;
       replicas += resident.replicas;

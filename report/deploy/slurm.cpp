@@ -36,15 +36,15 @@ std::string request_of(const Layout& layout, const Resident& resident) {
   return sharded(layout) ? "shard:1" : "gpu:1";
 }
 
-int cpus_of(const Resident& resident) {
-  return std::max(1, static_cast<int>(std::ceil(resident.cpu_cores)));
+std::int64_t cpus_of(const Resident& resident) {
+  return std::max(1L, std::lround(std::ceil(resident.cpu_cores)));
 }
 
 // A job without --mem gets all of its node's RAM, and the next one waits. No result knows what a service
 // needs, so each gets an equal part of the smallest node's, less a tenth for the system. The shell that
 // submits the job works it out.
 std::string memory_share(const Pool& pool) {
-  int jobs = 0;
+  std::int64_t jobs = 0;
   for (const Resident& resident : pool.layout.residents) jobs += resident.replicas;
   return fmt::format("$(($(sinfo -hN -n {} -o %m | sort -n | head -1) * 9 / 10 / {}))M",
                      fmt::join(pool.nodes, ","), jobs);
@@ -52,7 +52,7 @@ std::string memory_share(const Pool& pool) {
 
 std::string jobs_of(const Pool& pool) {
   std::string text;
-  int cpus = 0;
+  std::int64_t cpus = 0;
   for (const Resident& resident : pool.layout.residents) {
     cpus += resident.replicas * cpus_of(resident);
     text += fmt::format("# At most {} of {}: sbatch --constraint={} --gres={} --cpus-per-task={} --mem={}\n",

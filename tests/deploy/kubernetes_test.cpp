@@ -213,6 +213,7 @@ TEST_F(Kubernetes, ADividedDemandKeepsItsCountOnAnyNodes) {
     EXPECT_THAT(pod_counts({format, stored, "--gpus-per-node", "2", "--node", "a", "--node", "b"}),
                 ElementsAre(4));
   }
+  EXPECT_THAT(exported({"prometheus", stored}), ContainsRegex("cotenant_placed_replicas[^\n]* 4\n"));
   EXPECT_THAT(exported({"slurm.conf", stored}), HasSubstr("At most 4 of"));
   EXPECT_THAT(warnings({"deployments", stored}), HasSubstr("run size again"));
 }

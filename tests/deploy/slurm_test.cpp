@@ -31,14 +31,20 @@ class Slurm : public Export {
     return {"SLURM_CONF=" + folder.write("slurm.conf", cluster + slurm_conf)};
   }
 
-  // Submits the jobs, waits until the scheduler has dealt with each, and prints its state, reason and CPUs.
-  Outcome on_running_cluster(const std::string& slurm_conf, const std::string& submissions) const {
+  // Submits the jobs, and expects the queue to come to this: each job's state, reason and CPUs, sorted.
+  void expect_queue(const std::string& slurm_conf, const std::string& submissions,
+                    const std::string& queue) const {
+    if (!installed("slurmctld")) GTEST_SKIP() << "needs slurmctld, from the package slurm-wlm";
     folder.write("slurm.conf", slurm_conf);
+    folder.write("expected", queue);
     const std::string script = folder.write("submit.sh", submissions + R"(
-while squeue --noheader --format='%T %r' | grep -qx -e 'PENDING None' -e 'CONFIGURING.*'; do sleep 0.2; done
-squeue --noheader --format='%T %r %C' | sort
+until squeue --noheader --format='%T %r %C' | sort > queue && cmp -s queue expected; do sleep 0.2; done
 )");
-    return shell(fmt::format("tests/deploy/slurm_cluster.sh {} sh -eu {}", folder.path(), script));
+    const Outcome outcome =
+        shell(fmt::format("tests/deploy/slurm_cluster.sh {} sh -eu {}", folder.path(), script));
+    constexpr int cannot_isolate = 77;
+    if (outcome.exit_code == cannot_isolate) GTEST_SKIP() << "may not make namespaces: " << outcome.err;
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.err << slurm_conf << contents_of(folder.path("queue"));
   }
 
   // As many jobs as the comments in slurm.conf allow, each with the command given there.
@@ -52,37 +58,36 @@ squeue --noheader --format='%T %r %C' | sort
     }
     return script;
   }
-
-  static constexpr int cannot_isolate = 77;
 };
 
 TEST_F(Slurm, AllExportedShardsRunAtOnce) {
-  if (!installed("slurmctld")) GTEST_SKIP() << "needs slurmctld, from the package slurm-wlm";
   const std::string result =
       patched(sizing("", {"--platform", "slurm", "--gpus-per-node", "2"}, tenant("other", "replicas: 1")),
-              R"([{"op": "add", "path": "/placement/0/tenants/0/cpu_cores", "value": 1.25}])");
+              R"([{"op": "add", "path": "/placement/0/tenants/0/cpu_cores", "value": 1.25},
+          {"op": "add", "path": "/placement/0/tenants/1/cpu_cores", "value": 0.5}])");
   const std::string conf = export_for_localhost(result, 2);
-  const Outcome queue = on_running_cluster(conf, every_job_of(conf));
-  if (queue.exit_code == cannot_isolate) GTEST_SKIP() << "may not make namespaces: " << queue.err;
-  ASSERT_EQ(queue.exit_code, 0) << queue.err;
-  std::string expected = "RUNNING None 1\nRUNNING None 1\n";
-  for (int job = 0; job < 6; ++job) expected += "RUNNING None 2\n";
-  EXPECT_EQ(queue.out, expected) << conf;
   EXPECT_THAT(conf, HasSubstr("take 14 CPU cores on a node"));
+  std::string queue = "RUNNING None 1\nRUNNING None 1\n";
+  for (int job = 0; job < 6; ++job) queue += "RUNNING None 2\n";
+  expect_queue(conf, every_job_of(conf), queue);
+}
+
+// Shows that the test cluster is one on which --mem matters.
+TEST_F(Slurm, WithoutMemoryTheSecondJobWaits) {
+  const std::string conf = export_for_localhost(sized_by_0_1_0, 1);
+  expect_queue(conf, std::regex_replace(every_job_of(conf), std::regex("--mem=.*M "), ""),
+               "PENDING Resources 1\nRUNNING None 1\n");
 }
 
 TEST_F(Slurm, TheCalibrationStartsBesideAnotherGpusJob) {
-  if (!installed("slurmctld")) GTEST_SKIP() << "needs slurmctld, from the package slurm-wlm";
-  const std::string conf = export_for_localhost(sizing(), 2);
+  const std::string conf = export_for_localhost(sized_by_0_1_0, 2);
   const std::string jobs = every_job_of(conf);
   folder.write("cotenant", "#!/bin/sh\nsleep 600\n");
   folder.write("calibrate.sh", exported({"sbatch"}));
-  const Outcome queue =
-      on_running_cluster(conf, jobs.substr(0, jobs.find('\n')) +
-                                   "\nchmod +x cotenant\nCOTENANT=./cotenant sbatch --quiet calibrate.sh");
-  if (queue.exit_code == cannot_isolate) GTEST_SKIP() << "may not make namespaces: " << queue.err;
-  ASSERT_EQ(queue.exit_code, 0) << queue.err;
-  EXPECT_EQ(queue.out, "RUNNING None 1\nRUNNING None 9\n");
+  expect_queue(conf,
+               jobs.substr(0, jobs.find('\n')) +
+                   "\nchmod +x cotenant\nCOTENANT=./cotenant sbatch --quiet calibrate.sh",
+               "RUNNING None 1\nRUNNING None 9\n");
 }
 
 TEST_F(Slurm, TheCalibrationRefusesAMigInstance) {

@@ -1,5 +1,6 @@
 #include "importers/import_logs.hpp"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -12,45 +13,84 @@ namespace {
 // A fleet may name one long log for hundreds of services, so each log and each window of it is held once.
 class LogCache {
  public:
+  using Log = std::shared_ptr<const RequestLog>;
   using Offsets = std::shared_ptr<const std::vector<Duration>>;
 
   explicit LogCache(Scenario& scenario) : scenario_(&scenario) {}
 
-  Offsets replayed(const LogSource& source) {
-    const Offsets& all = whole(source);
-    if (replays_unchanged(source)) return all;
-    Offsets& part = parts_[{all, source.from, source.to, source.speed_up}];
-    if (!part) part = std::make_shared<const std::vector<Duration>>(replayed_part(*all, source));
+  const Log& whole(const LogSource& source) {
+    Log& log = logs_[{source.file.lexically_normal(), source.column, source.unit}];
+    if (log) return log;
+    InputFile file(source.file);
+    log = std::make_shared<const RequestLog>(read_request_log(file, source));
+    for (const std::string& warning : log->warnings) warn(*scenario_, warning);
+    return log;
+  }
+
+  Offsets replayed(const LogSource& source, Duration delay) {
+    const Log& log = whole(source);
+    if (replays_unchanged(source) && delay == Duration{}) return {log, &log->offsets};
+    Offsets& part = parts_[{log, source.from, source.to, source.speed_up, delay}];
+    if (!part)
+      part = std::make_shared<const std::vector<Duration>>(replayed_part(log->offsets, source, delay));
     return part;
   }
 
  private:
   using Time = std::optional<Duration>;
 
-  const Offsets& whole(const LogSource& source) {
-    Offsets& all = logs_[{source.file.lexically_normal(), source.column, source.unit}];
-    if (all) return all;
-    InputFile file(source.file);
-    RequestLog log = read_request_log(file, source);
-    for (const std::string& warning : log.warnings) warn(*scenario_, warning);
-    all = std::make_shared<const std::vector<Duration>>(std::move(log.offsets));
-    return all;
-  }
-
   Scenario* scenario_;
-  std::map<std::tuple<std::filesystem::path, std::string, Time>, Offsets> logs_;
-  std::map<std::tuple<Offsets, Time, Time, double>, Offsets> parts_;
+  std::map<std::tuple<std::filesystem::path, std::string, Time>, Log> logs_;
+  std::map<std::tuple<Log, Time, Time, double, Duration>, Offsets> parts_;
 };
+
+// Where the replayed part ends, if the log is taken to go on for `tail` after its last row.
+Duration window_length(const RequestLog& log, const LogSource& source, Duration tail = {}) {
+  return std::min(source.to.value_or(Duration::max()), log.length + tail) - source.from.value_or(Duration{});
+}
+
+void fill_replay(Replay& replay, LogCache& logs, Duration delay, Duration tail) {
+  const LogSource& source = replay.source;
+  replay.offsets = logs.replayed(source, delay);
+  const Duration length = delay + window_length(*logs.whole(source), source, tail);
+  const double seconds = std::min(to_seconds(length) / source.speed_up, to_seconds(never - run_start));
+  replay.length = std::max(from_seconds(seconds), replay.offsets->back() + 1ns);
+}
+
+// The busiest log tells best when all were cut off, and a rare one must not add hours of silence.
+void share_clock(const std::vector<Replay*>& dated, LogCache& logs) {
+  std::vector<DatedStretch> stretches;
+  Duration tail = Duration::max();
+  for (const Replay* replay : dated) {
+    const LogSource& source = replay->source;
+    const RequestLog& log = *logs.whole(source);
+    tail = std::min(tail, log.tail);
+    stretches.push_back(
+        {.source = &source,
+         .start = {log.origin->since_1970 + source.from.value_or(Duration{}), log.origin->zone},
+         .length = window_length(log, source)});
+  }
+  const std::vector<Duration> delays = delays_on_one_clock(stretches);
+  for (std::size_t index = 0; index < dated.size(); ++index)
+    naming(dated[index]->source.where, [&] { fill_replay(*dated[index], logs, delays[index], tail); });
+}
 
 }  // namespace
 
 void import_logs(Scenario& scenario) {
   LogCache logs(scenario);
+  std::vector<Replay*> dated;
   for (Tenant& tenant : scenario.tenants) {
     auto* replay = std::get_if<Replay>(&tenant.arrivals);
     if (replay == nullptr || replay->offsets) continue;
-    naming(replay->source.where, [&] { replay->offsets = logs.replayed(replay->source); });
+    naming(replay->source.where, [&] {
+      const RequestLog& log = *logs.whole(replay->source);
+      fill_replay(*replay, logs, {}, log.tail);
+      replay->dated = log.origin && replay->source.clock != LogSource::Clock::own;
+    });
+    if (replay->dated) dated.push_back(replay);
   }
+  share_clock(dated, logs);
 }
 
 }  // namespace cotenant

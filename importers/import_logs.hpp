@@ -4,7 +4,7 @@
 
 namespace cotenant {
 
-// Fills every `Replay::offsets` that is still null, reading each log once.
+// Fills every `Replay` whose offsets are still null, reading each log once. The dated ones get one clock.
 void import_logs(Scenario& scenario);
 
 }  // namespace cotenant

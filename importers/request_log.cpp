@@ -19,6 +19,12 @@ namespace {
 
 void take_times(RequestLog& log, TimestampColumn& times) {
   log.offsets = times.take_offsets();
+  log.length = log.offsets.back() + 1ns;
+  const Duration span = log.offsets.back() - log.offsets.front();
+  const Duration mean_gap = span > 0s ? span / (std::ssize(log.offsets) - 1) : 1s;
+  // A log of relative times may have that gap before its first row.
+  log.tail = std::max(mean_gap - log.offsets.front() - 1ns, 0ns);
+  log.origin = times.origin();
   log.notation = times.notation();
   log.assumes_seconds = times.assumes_seconds();
   log.warnings = times.warnings();
@@ -129,7 +135,8 @@ bool replays_unchanged(const LogSource& source) {
   return !source.from && !source.to && source.speed_up == 1;
 }
 
-std::vector<Duration> replayed_part(const std::vector<Duration>& offsets, const LogSource& source) {
+std::vector<Duration> replayed_part(const std::vector<Duration>& offsets, const LogSource& source,
+                                    Duration delay) {
   const Duration from = source.from.value_or(Duration{});
   const auto first = std::ranges::lower_bound(offsets, from);
   const auto last = source.to ? std::ranges::lower_bound(offsets, *source.to) : offsets.end();
@@ -138,12 +145,13 @@ std::vector<Duration> replayed_part(const std::vector<Duration>& offsets, const 
                      fmt::format("has no arrival between `from` and `to`; its arrivals lie from {} to {}",
                                  readable(offsets.front()), readable(offsets.back())));
   }
-  if (to_seconds(last[-1] - from) / source.speed_up > to_seconds(never - run_start)) {
+  if (to_seconds(last[-1] - from + delay) / source.speed_up > to_seconds(never - run_start)) {
     throw InputError({.file = source.file}, "would last for decades at this speed-up; raise it");
   }
   std::vector<Duration> part(first, last);
   for (Duration& offset : part) {
-    offset = source.speed_up == 1 ? offset - from : scaled(offset - from, 1 / source.speed_up);
+    offset += delay - from;
+    if (source.speed_up != 1) offset = scaled(offset, 1 / source.speed_up);
   }
   return part;
 }

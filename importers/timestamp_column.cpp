@@ -17,12 +17,6 @@ namespace {
 constexpr long double first_epoch = 1e9;
 constexpr long double last_epoch = 4e9;
 
-void shift_to_earliest(auto& times) {
-  if (times.empty()) return;
-  const Duration earliest = std::ranges::min(times);
-  for (Duration& time : times) time -= earliest;
-}
-
 long double in_seconds(long double number, Duration unit) {
   return number * static_cast<long double>(unit.count()) / 1e9L;
 }
@@ -188,10 +182,12 @@ void TimestampColumn::settle_dates() {
   if (day_first_.empty()) return;
   day_first_.insert(day_first_.end(), times_.begin(), times_.end());
   month_first_.insert(month_first_.end(), times_.begin(), times_.end());
-  shift_to_earliest(day_first_);
-  shift_to_earliest(month_first_);
   // Only the time between rows matters, and within one day both readings agree on it.
-  if (only_day_first_.line == 0 && only_month_first_.line == 0 && day_first_ != month_first_) {
+  const auto equally_far = [apart = day_first_.front() - month_first_.front()](Duration one, Duration other) {
+    return one - other == apart;
+  };
+  if (only_day_first_.line == 0 && only_month_first_.line == 0 &&
+      !std::ranges::equal(day_first_, month_first_, equally_far)) {
     refuse(first_ambiguous_date_.line,
            fmt::format("{} is ambiguous: the day or the month may come first; write dates as 2023-11-16",
                        first_ambiguous_date_.text));
@@ -205,7 +201,11 @@ std::vector<Duration> TimestampColumn::take_offsets() {
   settle_dates();
   if (times_.empty()) refuse(0, "the log has no rows");
   if (!std::ranges::is_sorted(times_)) std::ranges::sort(times_);
-  if (notation_->kind != Notation::Kind::relative) shift_to_earliest(times_);
+  if (notation_->kind != Notation::Kind::relative) {
+    // A spreadsheet's day numbers are local time.
+    origin_ = {times_.front(), zone_.value_or(unit_ == 24h ? "" : "UTC")};
+    for (Duration& time : times_) time -= origin_->since_1970;
+  }
   if (notation_->kind == Notation::Kind::time_of_day && times_.back() > 12h) {
     refuse(0, "times of day without a date are ambiguous here: the log may run past midnight; add the date");
   }

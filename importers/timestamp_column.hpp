@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "importers/log_clock.hpp"
 #include "importers/written_date.hpp"
 #include "importers/written_number.hpp"
 
@@ -23,6 +24,8 @@ class TimestampColumn {
 
   // Sorted, from the start of the run. Call it once.
   std::vector<Duration> take_offsets();
+  // Once the offsets are taken: when they begin, unless the times are relative.
+  [[nodiscard]] const std::optional<LogOrigin>& origin() const { return origin_; }
   // For people: "epoch milliseconds".
   [[nodiscard]] std::string notation() const;
   [[nodiscard]] bool assumes_seconds() const;
@@ -64,6 +67,7 @@ class TimestampColumn {
   std::optional<Notation> notation_;
   int notation_line_ = 0;
   std::vector<Duration> times_;
+  std::optional<LogOrigin> origin_;
   std::vector<std::string> warnings_;
 
   Mark point_;

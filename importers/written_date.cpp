@@ -118,6 +118,17 @@ std::size_t start_of_time(std::string_view text) {
 
 }  // namespace
 
+std::optional<Duration> parse_utc_offset(std::string_view text) {
+  std::string zone;
+  const auto offset = parse_zone(text, zone);
+  return zone == "UTC" ? offset : std::nullopt;
+}
+
+std::string date_text(Duration since_1970) {
+  return date::format(since_1970 < 24h ? "%T" : "%F %T",
+                      date::sys_seconds(std::chrono::floor<std::chrono::seconds>(since_1970)));
+}
+
 std::optional<WrittenDate> DateParser::parse(std::string_view text) {
   constexpr std::size_t longest = 80;
   text = trimmed(text);

@@ -18,6 +18,12 @@ struct WrittenDate {
   std::string zone;
 };
 
+// "UTC", "+01:00" or "GMT-8", as the time ahead of UTC.
+std::optional<Duration> parse_utc_offset(std::string_view text);
+
+// "2023-11-16 18:17:03"
+std::string date_text(Duration since_1970);
+
 // Rows mostly share their day, so the last one is remembered.
 class DateParser {
  public:

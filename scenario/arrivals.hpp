@@ -29,6 +29,11 @@ struct Periodic {
 
 // `arrivals: {trace: ...}`, before the file is read.
 struct LogSource {
+  // How a dated log is lined up with the other dated logs of its scenario.
+  enum class Clock { date, time_of_day, own };
+  // What a row stands for: one request, or the number, the rate or the running total of requests.
+  enum class Rows { requests, counts, rates, totals };
+
   std::filesystem::path file;
   Location where;
   std::string column;            // Empty: the column called timestamp.
@@ -37,6 +42,12 @@ struct LogSource {
   std::optional<Duration> from;
   std::optional<Duration> to;
   double speed_up = 1;
+  std::optional<Clock> clock;  // None: by date, provided that the logs overlap.
+  std::string time_zone;       // Of dates that name none: "+01:00".
+  std::optional<Rows> rows;    // None: the format or a column's name tells.
+  std::string values;          // The column of counts, rates or totals. Empty: known by its name.
+  // The time that one timestamp stands for. None: the log shows it.
+  std::optional<Duration> resolution;
 };
 
 struct Replay {
@@ -47,6 +58,11 @@ struct Replay {
   std::shared_ptr<const std::vector<int>> owners;
   // Sorted offsets from the start. Null until the log has been imported.
   std::shared_ptr<const std::vector<Duration>> offsets;
+  // The offsets count from an origin that all dated logs of the scenario share, so these repeat together.
+  bool dated = false;
+  // The time that the log stands for: from the origin to the end of what is replayed, after the speed-up. It
+  // exceeds the last offset, so that a log repeated with this period keeps its rate.
+  Duration length{};
 };
 
 using Arrivals = std::variant<ClosedLoop, Poisson, Periodic, Replay>;

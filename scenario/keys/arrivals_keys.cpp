@@ -27,9 +27,14 @@ void check_log_keys(ArrivalsDraft& draft, const Value& mapping) {
       mapping.near("to").fail("must be later than `from`");
     return;
   }
-  for (const char* name : {"column", "unit", "from", "to", "speed_up", "spread"}) {
+  for (const char* name : {"column", "unit", "from", "to", "speed_up", "clock", "time_zone", "spread"}) {
     if (const std::optional<Value> value = mapping.find(name)) value->fail("applies only beside `trace`");
   }
+}
+
+Type<LogSource::Clock> log_clock() {
+  using enum LogSource::Clock;
+  return choice<LogSource::Clock>({{"date", date}, {"time-of-day", time_of_day}, {"own", own}});
 }
 
 Table<ArrivalsDraft> arrivals_table() {
@@ -54,6 +59,12 @@ Table<ArrivalsDraft> arrivals_table() {
               key<ArrivalsDraft>("to", &ArrivalsDraft::to, log_to(), "Replay up to this far into the log."),
               key<ArrivalsDraft>("speed_up", &ArrivalsDraft::speed_up, log_speed_up(),
                                  "Replay this many times as fast."),
+              key<ArrivalsDraft>("clock", &ArrivalsDraft::clock, log_clock(),
+                                 "How a dated log is lined up with the others: by its dates, by the time of "
+                                 "day alone, or from its own start.")
+                  .by_default("date, if the logs overlap"),
+              key<ArrivalsDraft>("time_zone", &ArrivalsDraft::time_zone, name(),
+                                 "The zone of dates that name none: UTC, or an offset such as +01:00."),
               key<ArrivalsDraft>(
                   "spread", &ArrivalsDraft::spread, boolean(),
                   "Divide the log among the replicas, where each would otherwise replay all of it.")})

@@ -1,5 +1,7 @@
 #include "planning/batch_sizes.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -40,6 +42,17 @@ void interpolate(const Work& smaller, const Work& larger, int largest, std::vect
 }
 
 }  // namespace
+
+void check_batch_sizes(const Tenant& tenant) {
+  if (tenant.work.size() != 1 || !tenant.work.front().trace) return;
+  const int traced = tenant.work.front().batch_size;
+  if (traced >= tenant.batching.max_size) return;
+  throw InputError(
+      tenant.work.front().trace->where,
+      fmt::format("this trace stands for batches of {}, and batches of up to {} take longer; give a trace "
+                  "of size {} under `batching.sizes`",
+                  traced, tenant.batching.max_size, tenant.batching.max_size));
+}
 
 void fill_batch_sizes(Tenant& tenant) {
   const std::vector<Work>& given = tenant.work;

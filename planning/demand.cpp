@@ -1,8 +1,11 @@
 #include "planning/demand.hpp"
 
 #include <algorithm>
+#include <boost/random/uniform_01.hpp>
 
 #include "base/overloaded.hpp"
+#include "base/random.hpp"
+#include "planning/whole_logs.hpp"
 #include "planning/workload_scaling.hpp"
 #include "scenario/due_times.hpp"
 
@@ -11,25 +14,57 @@ namespace {
 
 using Offsets = std::vector<Duration>;
 
-std::int64_t rows_within(const Replay& replay, Duration span) {
-  return std::ranges::lower_bound(*replay.offsets, span) - replay.offsets->begin();
-}
-
 }  // namespace
 
-std::optional<double> rate_of(const Tenant& tenant, Duration duration) {
+std::optional<double> rate_of(const Tenant& tenant) {
   if (std::holds_alternative<ClosedLoop>(tenant.arrivals)) return std::nullopt;
-  const double pooled = std::visit(
-      Overloaded{
-          [](const ClosedLoop&) { return 0.0; },
-          [&](const Poisson&) { return pooled_rate(tenant); },
-          [](const Periodic& periodic) { return 1 / to_seconds(periodic.period); },
-          [&](const Replay& replay) {
-            return static_cast<double>(rows_within(replay, duration - tenant.start)) / to_seconds(duration);
-          },
-      },
-      tenant.arrivals);
+  const double pooled =
+      std::visit(Overloaded{
+                     [](const ClosedLoop&) { return 0.0; },
+                     [&](const Poisson&) { return pooled_rate(tenant); },
+                     [](const Periodic& periodic) { return 1 / to_seconds(periodic.period); },
+                     [](const Replay& replay) {
+                       return static_cast<double>(replay.offsets->size()) / to_seconds(period_of(replay));
+                     },
+                 },
+                 tenant.arrivals);
   return pooled / pool_size(tenant);
+}
+
+std::span<const Duration> busiest_stretch(const Replay& log, Duration length) {
+  std::span<const Duration> busiest;
+  auto end = log.offsets->begin();
+  for (auto first = log.offsets->begin(); first != log.offsets->end(); ++first) {
+    while (end != log.offsets->end() && *end < *first + length) ++end;
+    if (end - first > std::ssize(busiest)) busiest = {first, end};
+  }
+  return busiest;
+}
+
+double peak_to_mean(const Tenant& tenant, Duration window) {
+  const auto* log = std::get_if<Replay>(&tenant.arrivals);
+  if (log == nullptr || log->length <= window) return 1;
+  const auto at_the_peak = static_cast<double>(busiest_stretch(*log, window).size());
+  return at_the_peak / static_cast<double>(log->offsets->size()) * ratio(log->length, window);
+}
+
+Replay denser(Replay log, double factor) {
+  // Further requests fall anywhere among this many rows to either side, which keeps peaks where they are.
+  constexpr std::ptrdiff_t reach = 8;
+  Random random = random_for(1, "denser log");
+  const auto chance = [&] { return boost::random::uniform_01<>()(random); };
+  const Offsets& rows = *log.offsets;
+  Offsets offsets;
+  for (std::ptrdiff_t row = 0; row < std::ssize(rows); ++row) {
+    const Duration from = rows[std::max<std::ptrdiff_t>(row - reach, 0)];
+    const Duration to = rows[std::min(row + reach, std::ssize(rows) - 1)];
+    const auto copies = static_cast<std::int64_t>(factor + chance());
+    if (copies > 0 || row == 0) offsets.push_back(rows[row]);
+    for (std::int64_t copy = 1; copy < copies; ++copy) offsets.push_back(from + scaled(to - from, chance()));
+  }
+  std::ranges::sort(offsets);
+  log.offsets = std::make_shared<const Offsets>(std::move(offsets));
+  return log;
 }
 
 Arrivals faster(Arrivals arrivals, double factor) {
@@ -41,6 +76,7 @@ Arrivals faster(Arrivals arrivals, double factor) {
                    Offsets offsets = *replay.offsets;
                    for (Duration& offset : offsets) offset = scaled(offset, 1 / factor);
                    replay.offsets = std::make_shared<const Offsets>(std::move(offsets));
+                   replay.length = scaled(period_of(replay), 1 / factor);
                  },
              },
              arrivals);

@@ -1,12 +1,23 @@
 #pragma once
 
+#include <span>
+
 #include "scenario/scenario.hpp"
 
 // Tenants with other counts, rates and speeds than were written.
 namespace cotenant {
 
 // The mean rate at which one replica's requests are due. None for a closed loop.
-std::optional<double> rate_of(const Tenant& tenant, Duration duration);
+std::optional<double> rate_of(const Tenant& tenant);
+
+// The rows of the stretch of that length which has the most.
+std::span<const Duration> busiest_stretch(const Replay& log, Duration length);
+
+// How many times its mean rate a log has in its busiest window. 1 for other arrivals.
+double peak_to_mean(const Tenant& tenant, Duration window);
+
+// `factor` times the requests in the same time, for a log that must stay in step with others.
+Replay denser(Replay log, double factor);
 
 // The same arrivals, `factor` times as fast. A closed loop stays as it is.
 Arrivals faster(Arrivals arrivals, double factor);

@@ -18,20 +18,6 @@ constexpr double usual_host_variation = 0.06;
 constexpr double least_host_factor = 0.2;
 constexpr double largest_host_factor = 1e4;
 
-Duration solo_median(Workload workload, const std::shared_ptr<const GpuProfile>& gpu) {
-  // Enough requests for a steady median, within a bounded number of launches.
-  const WorkTimes times = mean_times(workload);
-  const auto requests = std::clamp<std::int64_t>(2s / std::max(times.gpu, Duration{1us}), 31, 401);
-  Scenario alone{.gpu = gpu, .duration = 24h * 365};
-  alone.tenants.push_back({.max_requests = requests,
-                           .work = {{.trace = TraceSource{},
-                                     .workload = std::make_shared<const Workload>(std::move(workload))}}});
-  NameTable names;
-  LatencyAnalysis analysis(alone);
-  sim::simulate(alone, names, analysis);
-  return analysis.tenants().front().latency.quantile(0.5);
-}
-
 // Where the rising function `excess` crosses zero, or the end of the range that is nearest to it.
 template <typename Excess>
 double crossing(Excess excess, double low, double high) {
@@ -47,6 +33,20 @@ double crossing(Excess excess, double low, double high) {
 }
 
 }  // namespace
+
+Duration solo_median(Workload workload, const std::shared_ptr<const GpuProfile>& gpu) {
+  // Enough requests for a steady median, within a bounded number of launches.
+  const WorkTimes times = mean_times(workload);
+  const auto requests = std::clamp<std::int64_t>(2s / std::max(times.gpu, Duration{1us}), 31, 401);
+  Scenario alone{.gpu = gpu, .duration = 24h * 365};
+  alone.tenants.push_back({.max_requests = requests,
+                           .work = {{.trace = TraceSource{},
+                                     .workload = std::make_shared<const Workload>(std::move(workload))}}});
+  NameTable names;
+  LatencyAnalysis analysis(alone);
+  sim::simulate(alone, names, analysis);
+  return analysis.tenants().front().latency.quantile(0.5);
+}
 
 FittedWorkload fit_to_solo_latency(const Workload& traced, Duration solo_latency,
                                    const std::shared_ptr<const GpuProfile>& gpu) {

@@ -11,6 +11,9 @@ struct FittedWorkload {
   double gpu_factor = 1;
 };
 
+// The simulated median latency of one request after another, alone on the GPU.
+Duration solo_median(Workload workload, const std::shared_ptr<const GpuProfile>& gpu);
+
 // Profilers stretch the host's time but not the kernels. This scales the host's time until the simulated
 // median of a request alone on `gpu` is `solo_latency`.
 FittedWorkload fit_to_solo_latency(const Workload& traced, Duration solo_latency,

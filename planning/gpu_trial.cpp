@@ -6,16 +6,11 @@
 
 #include "planning/demand.hpp"
 #include "planning/model_error.hpp"
+#include "planning/worst_case.hpp"
 #include "sim/mig_layout.hpp"
 
 namespace cotenant {
 namespace {
-
-bool allocates(const Work& work) {
-  return std::ranges::any_of(work.workload->requests, [](const Request& request) {
-    return std::ranges::any_of(request, [](const Step& step) { return std::holds_alternative<Alloc>(step); });
-  });
-}
 
 bool shares_its_instance(const Scenario& scenario, const Tenant& tenant) {
   if (tenant.mig_instance.empty()) return false;
@@ -38,10 +33,6 @@ int replica_count(const Scenario& scenario) {
   int count = 0;
   for (const Tenant& tenant : scenario.tenants) count += tenant.replicas;
   return count;
-}
-
-bool memory_unknown(const Tenant& tenant) {
-  return !tenant.memory && std::ranges::none_of(tenant.work, allocates);
 }
 
 const Tenant* exposed_tenant(const Scenario& scenario) {
@@ -80,8 +71,9 @@ std::optional<Miss> refusal(const Scenario& scenario, ClusterPlatform platform, 
   }
   if (scenario.sharing == Sharing::mps) {
     const int clients = scenario.gpu->driver.mps_clients;
-    const int most =
-        platform == ClusterPlatform::kubernetes ? std::min(clients, plugin_mps_replicas) : clients;
+    const int by_plugin = scenario.gpu->generation < Generation::turing ? plugin_mps_replicas_before_turing
+                                                                        : plugin_mps_replicas;
+    const int most = platform == ClusterPlatform::kubernetes ? std::min(clients, by_plugin) : clients;
     if (slots > most) return Miss{Limit::clients, "", fmt::format("MPS takes at most {} clients", most)};
   }
   if (scenario.sharing == Sharing::mig && !mig_instances_fit(scenario)) {
@@ -93,7 +85,7 @@ std::optional<Miss> refusal(const Scenario& scenario, ClusterPlatform platform, 
 Trial try_gpu(Scenario scenario, const Conditions& conditions, int slots) {
   if (auto miss = refusal(scenario, conditions.platform, slots)) return {.miss = std::move(miss)};
   const Criteria criteria = configure(scenario, conditions, slots);
-  return simulate_trial(scenario, criteria, conditions.effort);
+  return worst_case(scenario, criteria, conditions.effort);
 }
 
 std::optional<std::string> smallest_mig_profile(Scenario scenario, const Tenant& tenant,
@@ -110,15 +102,6 @@ std::optional<std::string> smallest_mig_profile(Scenario scenario, const Tenant&
     if (try_gpu(scenario, conditions, 1).fits()) return profile.name;
   }
   return std::nullopt;
-}
-
-Trial worse_of(Trial first, Trial second) {
-  const bool surely_misses = !first.may_fit() || !second.may_fit();
-  const bool surely_fits = first.surely_fits() && second.surely_fits();
-  const auto badness = [](const Trial& trial) { return std::pair(!trial.fits(), trial.pressure); };
-  Trial worse = std::move(badness(second) > badness(first) ? second : first);
-  worse.certain = surely_misses || surely_fits;
-  return worse;
 }
 
 }  // namespace cotenant

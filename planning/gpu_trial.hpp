@@ -15,9 +15,6 @@ struct Conditions {
 
 int replica_count(const Scenario& scenario);
 
-// Neither the file nor a recording says how much memory it holds.
-bool memory_unknown(const Tenant& tenant);
-
 // The tenant that asks for more isolation than its neighbours leave it, if there is one.
 const Tenant* exposed_tenant(const Scenario& scenario);
 
@@ -33,8 +30,5 @@ Trial try_gpu(Scenario scenario, const Conditions& conditions, int slots);
 // The smallest MIG profile of the scenario's GPU on which one replica of `tenant` fits.
 std::optional<std::string> smallest_mig_profile(Scenario scenario, const Tenant& tenant,
                                                 const Conditions& conditions);
-
-// The trial that stands for both, where either may come about.
-Trial worse_of(Trial first, Trial second);
 
 }  // namespace cotenant

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "planning/platform.hpp"
-#include "planning/prepare.hpp"
+#include "scenario/traced_card.hpp"
 #include "sim/launch_list.hpp"
 
 namespace cotenant {
@@ -35,7 +35,9 @@ std::string why_unchecked(const Scenario& scenario, bool mode_checked) {
   }
   for (const Tenant& tenant : scenario.tenants) {
     for (const Work& work : tenant.work) {
-      if (!other_gpu_warning(*work.workload, gpu)) continue;
+      if (!work.workload->unchecked.empty())
+        return fmt::format("{} {}", tenant.name, work.workload->unchecked);
+      if (!is_from_another_card(work, gpu.name)) continue;
       return fmt::format("{} was traced on another GPU ({})", tenant.name, work.workload->traced_on);
     }
   }

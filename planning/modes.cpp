@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "planning/card_change.hpp"
 #include "planning/demand.hpp"
+#include "scenario/traced_card.hpp"
 
 namespace cotenant {
 namespace {
@@ -111,12 +113,26 @@ void rank(std::span<ModeSizing> modes) {
   for (ModeSizing& mode : modes) {
     mode.best = amount(mode) == amount(*best);
     if (&mode == &*best || !mode.sizing.hopeful) continue;
-    mode.tied = mode.sizing.amount_at(mode.sizing.hopeful) >= least_of_best;
+    // A wide interval says that little is known, and not that two answers are alike.
+    constexpr double alike = 0.9;
+    mode.tied =
+        amount(mode) >= alike * amount(*best) && mode.sizing.amount_at(mode.sizing.hopeful) >= least_of_best;
     best->tied = best->tied || mode.tied;
   }
 }
 
 }  // namespace
+
+void check_comparable(const Scenario& scenario, const ComparedGpu& gpu) {
+  if (gpu.slowdown || is_same_model(gpu.profile->name, scenario.gpu->name)) return;
+  for (const Tenant& tenant : scenario.tenants) {
+    if (std::ranges::none_of(tenant.work, [](const Work& work) { return work.trace.has_value(); })) continue;
+    throw InputError(
+        fmt::format("--against {0}: the kernel times of {1} are those of the {2}. Say how many times as long "
+                    "they take on the {3}, as in --against {0}=2.5",
+                    gpu.profile->id, tenant.name, scenario.gpu->name, gpu.profile->name));
+  }
+}
 
 ModeComparison compare_modes(const SizingQuestion& question, const std::vector<ComparedGpu>& gpus,
                              const std::function<void(double)>& on_progress) {
@@ -128,16 +144,18 @@ ModeComparison compare_modes(const SizingQuestion& question, const std::vector<C
   for (const ComparedGpu& gpu : gpus) {
     SizingQuestion on_gpu = question;
     on_gpu.scenario.gpu = gpu.profile;
-    on_gpu.shortens_crowded_runs = true;
     on_gpu.on_progress = [&](double done) {
       on_progress((static_cast<double>(comparison.modes.size()) + done) / expected);
     };
-    for (Tenant& tenant : on_gpu.scenario.tenants)
+    for (Tenant& tenant : on_gpu.scenario.tenants) {
+      apply_memory_share(tenant, *gpu.profile);
       tenant = slowed(std::move(tenant), gpu.slowdown.value_or(1));
-    if (!gpu.slowdown && gpu.profile->name != question.scenario.gpu->name) {
-      comparison.warnings.push_back(fmt::format(
-          "kernels are taken to be as fast on {0} as on {1}; if they take twice as long, say --against {0}=2",
-          gpu.profile->id, question.scenario.gpu->id));
+    }
+    if (!gpu.slowdown && !is_same_model(gpu.profile->name, question.scenario.gpu->name)) {
+      comparison.warnings.push_back(
+          fmt::format("a block takes its written time on {0} as on {1}; for kernels that take twice as long, "
+                      "say --against {0}=2",
+                      gpu.profile->id, question.scenario.gpu->id));
     }
     const std::size_t first = comparison.modes.size();
     try {

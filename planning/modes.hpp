@@ -10,14 +10,14 @@ inline constexpr int default_max_replicas_compared = 64;
 
 struct ComparedGpu {
   std::shared_ptr<const GpuProfile> profile;
-  // How many times as long kernels take on it as the workloads say. None: the user did not say.
+  // How many times as long kernels take on it as on the scenario's GPU. None: the user did not say.
   std::optional<double> slowdown;
 };
 
 struct ModeSizing {
   Sizing sizing;
   bool best = false;  // On its GPU.
-  // It differs from the best on its GPU by less than the error; a best mode is tied if any other is.
+  // It is within a tenth of the best on its GPU, and within the error; a best mode is tied if any other is.
   bool tied = false;
 };
 
@@ -33,6 +33,9 @@ struct ModeComparison {
   std::vector<std::string> warnings;
   bool interrupted = false;
 };
+
+// Throws an InputError if the speed of the scenario's traces on that GPU is unknown.
+void check_comparable(const Scenario& scenario, const ComparedGpu& gpu);
 
 ModeComparison compare_modes(const SizingQuestion& question, const std::vector<ComparedGpu>& gpus,
                              const std::function<void(double)>& on_progress);

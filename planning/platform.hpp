@@ -21,8 +21,9 @@ inline constexpr std::array all_platforms{ClusterPlatform::any, ClusterPlatform:
                                           ClusterPlatform::dra, ClusterPlatform::slurm};
 
 inline constexpr int most_gpus_per_node = 64;
-// The device plugin's own limit, whatever the driver allows.
+// The device plugin's own limits, whatever the driver allows.
 inline constexpr int plugin_mps_replicas = 48;
+inline constexpr int plugin_mps_replicas_before_turing = 16;
 
 std::string_view to_string(ClusterPlatform platform);
 std::optional<ClusterPlatform> platform_named(std::string_view name);

@@ -3,11 +3,16 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <tuple>
 
 #include "base/readable.hpp"
 #include "importers/import_files.hpp"
 #include "planning/batch_sizes.hpp"
+#include "planning/card_change.hpp"
+#include "planning/demand.hpp"
 #include "planning/fit_workload.hpp"
+#include "planning/whole_logs.hpp"
+#include "planning/workload_scaling.hpp"
 #include "scenario/expectations.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/read_scenario.hpp"
@@ -17,15 +22,15 @@ namespace {
 
 class TraceFitter {
  public:
-  explicit TraceFitter(Scenario& scenario) : scenario_(scenario), gpu_(scenario.gpu) {}
+  TraceFitter(Scenario& scenario, const GpuProfile* usual_card)
+      : scenario_(scenario), gpu_(scenario.gpu), usual_card_(usual_card) {}
 
   void fit(Tenant& tenant) {
     std::optional<Bytes> peak;
     for (Work& work : tenant.work) {
       if (!work.trace) continue;
       peak = std::max(peak, work.workload->peak_memory);
-      warn_of_other_gpu(work);
-      auto& fitted = fitted_[{work.workload, work.trace->solo_latency}];
+      auto& fitted = fitted_[{work.workload, work.trace->solo_latency, work.trace->keeps_traced_pace}];
       if (fitted == nullptr) fitted = std::make_shared<const Workload>(fit(work));
       work.workload = fitted;
     }
@@ -37,15 +42,14 @@ class TraceFitter {
     const TraceSource& source = *work.trace;
     Workload traced = *work.workload;
     traced.host_variation = missing_host_variation(traced);
-    if (!source.solo_latency) {
-      warn(source,
-           "without `solo_latency` the host keeps the pace it had under the profiler, which can be half its "
-           "real one; add the median latency of one request alone, measured without a profiler");
-      return traced;
-    }
+    if (traced.traced_on.empty() && usual_card_ != nullptr) traced.traced_on = usual_card_->name;
     // A scenario for a real run may name no GPU. The fit depends on it only by microseconds of launch
     // latency.
     if (gpu_ == nullptr) gpu_ = load_profile("h100");
+    if (!source.solo_latency) {
+      if (!source.keeps_traced_pace) require_no_latency(traced, source);
+      return traced;
+    }
     FittedWorkload fitted = fit_to_solo_latency(traced, *source.solo_latency, gpu_);
     if (fitted.gpu_factor < 0.95) {
       warn(source,
@@ -61,9 +65,18 @@ class TraceFitter {
     return std::move(fitted.workload);
   }
 
-  void warn_of_other_gpu(const Work& work) {
-    if (scenario_.gpu == nullptr) return;
-    if (const auto warning = other_gpu_warning(*work.workload, *scenario_.gpu)) warn(*work.trace, *warning);
+  // A profiler can halve the host's pace.
+  void require_no_latency(const Workload& traced, const TraceSource& source) const {
+    constexpr double negligible = 0.03;
+    const Duration as_traced = solo_median(traced, gpu_);
+    const Duration unhindered = solo_median(scaled_workload(traced, 0.5, 1), gpu_);
+    if (ratio(as_traced, unhindered) <= 1 + negligible) return;
+    throw InputError(
+        source.where,
+        fmt::format("needs `solo_latency`. A profiler slows the host down: a request took {} in this "
+                    "trace, and may really take {}. Give the median latency of one request alone, "
+                    "measured without a profiler, or `solo_latency: traced` to keep the trace's times",
+                    readable(as_traced), readable(unhindered)));
   }
 
   void warn(const TraceSource& source, const std::string& problem) {
@@ -72,31 +85,41 @@ class TraceFitter {
 
   Scenario& scenario_;
   ProfilePtr gpu_;
+  const GpuProfile* usual_card_;
   // A fleet may name one trace for hundreds of services.
-  std::map<std::pair<std::shared_ptr<const Workload>, std::optional<Duration>>,
+  std::map<std::tuple<std::shared_ptr<const Workload>, std::optional<Duration>, bool>,
            std::shared_ptr<const Workload>>
       fitted_;
 };
 
 }  // namespace
 
-std::optional<std::string> other_gpu_warning(const Workload& workload, const GpuProfile& gpu) {
-  if (workload.traced_on.empty() || workload.traced_on == gpu.name) return std::nullopt;
-  return fmt::format(
-      "the trace was taken on a different GPU ({}) than the one simulated ({}); kernel times are not "
-      "converted, so "
-      "take a trace on that model before you rely on the result",
-      workload.traced_on, gpu.name);
-}
-
-void prepare(Scenario& scenario) {
+void prepare_as_traced(Scenario& scenario, const GpuProfile* written_for) {
   import_files(scenario);
-  TraceFitter fitter(scenario);
+  TraceFitter fitter(scenario, written_for != nullptr ? written_for : scenario.gpu.get());
   for (Tenant& tenant : scenario.tenants) {
+    check_batch_sizes(tenant);
     fitter.fit(tenant);
     fill_batch_sizes(tenant);
   }
   check_expected_names(scenario);
+}
+
+void prepare(Scenario& scenario, const GpuProfile* written_for) {
+  prepare_as_traced(scenario, written_for);
+  last_as_long_as_logs(scenario);
+  if (scenario.gpu) {
+    move_to_card(scenario.tenants, *scenario.gpu, scenario.slowdown,
+                 "`slowdown: 2.5` in the scenario, or --slowdown 2.5");
+    return;
+  }
+  for (Tenant& tenant : scenario.tenants) {
+    if (tenant.memory_share)
+      throw InputError(
+          tenant.where,
+          "`memory` is a share of the card, and the scenario names none; add `gpu`, or give a size");
+    tenant = slowed(std::move(tenant), scenario.slowdown.value_or(1));
+  }
 }
 
 Scenario load_scenario(const std::filesystem::path& file) {

@@ -8,11 +8,13 @@ namespace cotenant {
 
 // Makes a scenario ready to play: imports its traces and request logs, fits each trace to its solo latency,
 // and fills in the batch sizes between those given.
-void prepare(Scenario& scenario);
+// Then it converts them to the scenario's GPU. A trace that names no card is taken to be from `written_for`,
+// where the command line has replaced that GPU.
+void prepare(Scenario& scenario, const GpuProfile* written_for = nullptr);
+
+// The same, without the conversion.
+void prepare_as_traced(Scenario& scenario, const GpuProfile* written_for);
 
 Scenario load_scenario(const std::filesystem::path& file);
-
-// What to tell someone who simulates a trace on another model of GPU than it was taken on.
-std::optional<std::string> other_gpu_warning(const Workload& workload, const GpuProfile& gpu);
 
 }  // namespace cotenant

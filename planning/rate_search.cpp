@@ -4,6 +4,7 @@
 
 #include "planning/demand.hpp"
 #include "planning/sizing.hpp"
+#include "planning/whole_logs.hpp"
 #include "scenario/limits.hpp"
 
 namespace cotenant {
@@ -18,16 +19,7 @@ class RateSearch {
   explicit RateSearch(const Sizing& sizing) : question_(sizing.question), tenant_(sizing.tenant()) {
     if (std::holds_alternative<ClosedLoop>(tenant_.arrivals)) tenant_.arrivals = Poisson{.per_second = 10};
     if (question_.divide) tenant_ = divided(tenant_, tenant_.replicas);
-    if (auto* replay = std::get_if<Replay>(&tenant_.arrivals)) {
-      // Every rate plays the same rows.
-      const auto end =
-          std::ranges::lower_bound(*replay->offsets, question_.scenario.duration - tenant_.start);
-      replay->offsets = std::make_shared<const std::vector<Duration>>(replay->offsets->begin(), end);
-    }
-    own_rate_ = *rate_of(tenant_, question_.scenario.duration);
-    if (own_rate_ == 0)
-      throw InputError(tenant_.where,
-                       "no request of its log is due within `duration`, so it has no rate to vary");
+    own_rate_ = *rate_of(tenant_);
     highest_step_ = static_cast<int>(std::log2(limits::highest_rate / own_rate_) * steps_per_doubling);
   }
 
@@ -65,10 +57,13 @@ class RateSearch {
     const double factor = std::exp2(static_cast<double>(step) / steps_per_doubling);
     Scenario scenario = question_.scenario;
     Tenant tenant = tenant_;
-    tenant.arrivals = faster(tenant.arrivals, factor);
+    const bool keeps_its_clock =
+        is_dated_log(tenant) && std::ranges::count_if(scenario.tenants, is_dated_log) > 1;
+    tenant.arrivals =
+        keeps_its_clock ? denser(std::get<Replay>(tenant.arrivals), factor) : faster(tenant.arrivals, factor);
     // An open loop serves what it is offered, so its promise of throughput only sets a lowest rate.
     tenant.slo.throughput_per_second.reset();
-    if (std::holds_alternative<Replay>(tenant.arrivals)) {
+    if (std::holds_alternative<Replay>(tenant.arrivals) && !keeps_its_clock) {
       scenario.duration = tenant.start + scaled(scenario.duration - tenant.start, 1 / factor);
       scenario.warmup = std::min(scaled(scenario.warmup, 1 / factor), scenario.duration / 2);
     }

@@ -43,19 +43,40 @@ bool has_seen_enough(const Sizing& sizing) {
          std::any_of(limit, curve.end(), [](const SizingPoint& point) { return !point.trial.may_fit(); });
 }
 
-// The scenario for the next count, as short as the last count's rates allow.
+bool is_near_a_limit(const Trial& trial) {
+  return trial.close || (trial.time_pressure > 0.8 && trial.time_pressure < 1.5);
+}
+
+// A longer run has a larger maximum.
+bool bounds_the_maximum(const Tenant& tenant) {
+  return std::ranges::count(tenant.slo.latency, std::optional(1.0), &LatencyBound::quantile) > 0;
+}
+
+// Many replicas soon make enough requests, so far from a limit their runs may end before the duration.
 Scenario next_scenario(const Sizing& sizing) {
   constexpr std::size_t crowded = 8;
   constexpr double requests_of_a_replica = 50;
   const Scenario& scenario = sizing.question.scenario;
-  if (!sizing.question.shortens_crowded_runs || sizing.curve.size() < crowded || !can_be_shortened(scenario))
+  if (sizing.curve.size() < crowded || !can_be_shortened(scenario) ||
+      is_near_a_limit(sizing.curve.back().trial) ||
+      std::ranges::any_of(scenario.tenants, bounds_the_maximum)) {
     return scenario;
+  }
   double seconds = 0;
   for (const TenantTrial& tenant : sizing.curve.back().trial.tenants) {
     seconds = std::max(seconds, requests_of_a_replica * tenant.replicas / tenant.throughput_per_second.value);
   }
   const double factor = seconds / to_seconds(scenario.duration - scenario.warmup);
   return factor < 1 ? lengthened(scenario, factor) : scenario;
+}
+
+SizingPoint next_point(const Sizing& sizing, const Tenant& tenant) {
+  const Scenario& whole = sizing.question.scenario;
+  SizingPoint point = try_point(sizing.question, next_scenario(sizing), tenant);
+  if (point.trial.duration < whole.duration && is_near_a_limit(point.trial))
+    return try_point(sizing.question, whole, tenant);
+  point.scenario.duration = whole.duration;
+  return point;
 }
 
 void conclude(Sizing& sizing) {
@@ -93,7 +114,7 @@ void search_replicas(Sizing& sizing) {
     for (int count = 1; count <= question.max_replicas; ++count) {
       Tenant tenant = question.divide ? divided(sizing.tenant(), count) : sizing.tenant();
       tenant.replicas = count;
-      sizing.curve.push_back(try_point(question, next_scenario(sizing), std::move(tenant)));
+      sizing.curve.push_back(next_point(sizing, tenant));
       if (has_seen_enough(sizing)) break;
       const double nearness =
           std::min(sizing.curve.back().trial.pressure, 1.0) * count / (count + counts_past_the_limit);

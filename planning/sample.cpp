@@ -22,6 +22,7 @@ class Sampler final : public Sink {
   void on(const ExitRecord& exit) override {
     latency_.on(exit);
     hold(exit.replica, {});
+    sample_.tenants[replicas_[exit.replica].tenant].cpu_cores += to_seconds(exit.cpu_time);
   }
   void on(const MemoryRecord& memory) override { hold(memory.replica, memory.context + memory.allocated); }
   void on(const RequestRecord& request) override {
@@ -36,8 +37,12 @@ class Sampler final : public Sink {
     const double window = to_seconds(scenario_->duration - scenario_->warmup);
     for (std::size_t index = 0; index < requests.size(); ++index) {
       const Tenant& tenant = scenario_->tenants[index];
-      sample_.tenants[index].requests = std::move(requests[index]);
-      sample_.tenants[index].load /= window * tenant.replicas * tenant.instances * tenant.batching.max_size;
+      TenantSample& sample = sample_.tenants[index];
+      sample.requests = std::move(requests[index]);
+      sample.finished = sample.requests.latency.count();
+      sample.unfinished = sample.requests.unfinished;
+      sample.load /= window * tenant.replicas * tenant.instances * tenant.batching.max_size;
+      sample.cpu_cores /= to_seconds(scenario_->duration - tenant.start) * tenant.replicas;
     }
     sample_.origin = std::move(origin);
     return std::move(sample_);

@@ -13,8 +13,12 @@ namespace cotenant {
 
 struct TenantSample {
   TenantLatency requests;
+  // The requests that were played, where `requests` may count each several times.
+  std::int64_t finished = 0;
+  std::int64_t unfinished = 0;
   // The share of its capacity in use: 1 when every instance is always busy with a full batch.
   double load = 0;
+  double cpu_cores = 0;  // What one replica keeps busy, as a mean.
   Bytes replica_memory;  // The most that any one replica held, its context included.
 };
 

@@ -7,6 +7,7 @@
 #include "base/log.hpp"
 #include "base/readable.hpp"
 #include "planning/demand.hpp"
+#include "planning/sizing_inputs.hpp"
 #include "planning/slots.hpp"
 #include "sim/simulate.hpp"
 
@@ -16,7 +17,9 @@ namespace {
 // The node holds the scenario once for each of its GPUs, and its slots decide who meets whom.
 Trial try_node(const Scenario& scenario, const SizingQuestion& question) {
   const int slots = replica_count(scenario);
-  if (question.gpus_per_node == 1 || !pools_slots(question.conditions.platform, scenario.sharing)) {
+  // A divided demand is deployed once, and at worst all its replicas meet on one GPU.
+  if (question.gpus_per_node == 1 || question.divide ||
+      !pools_slots(question.conditions.platform, scenario.sharing)) {
     return try_gpu(scenario, question.conditions, slots);
   }
   std::vector<int> counts;
@@ -69,9 +72,6 @@ void check_question(const SizingQuestion& question) {
 
 void add_warnings(Sizing& sizing) {
   const Scenario& scenario = sizing.question.scenario;
-  for (const Tenant& tenant : scenario.tenants) {
-    if (memory_unknown(tenant)) sizing.unknown_memory.push_back(tenant.name);
-  }
   if (!sizing.answer) return;
   if (std::ranges::all_of(scenario.tenants, [](const Tenant& tenant) { return tenant.slo.empty(); })) {
     sizing.warnings.emplace_back("no tenant has an `slo`, so the answer says nothing about latency");
@@ -79,8 +79,7 @@ void add_warnings(Sizing& sizing) {
   const Trial& trial = sizing.curve[*sizing.answer].trial;
   if (trial.has_too_few_requests()) {
     sizing.warnings.emplace_back(
-        "too few requests for the percentile asked: fewer than ten lie beyond it; raise `duration`, or give "
-        "a longer log");
+        "too few requests for the percentile asked: fewer than ten lie beyond it; raise `duration`");
   }
   for (const TenantTrial& tenant : trial.tenants) {
     if (!tenant.queue_grows) continue;
@@ -116,7 +115,7 @@ std::optional<std::size_t> Sizing::recommended() const {
 }
 
 SizingPoint try_point(const SizingQuestion& question, Scenario scenario, Tenant tenant) {
-  SizingPoint point{.replicas = tenant.replicas, .rate_per_second = rate_of(tenant, scenario.duration)};
+  SizingPoint point{.replicas = tenant.replicas, .rate_per_second = rate_of(tenant)};
   log::debug(
       fmt::format("trying {} under {}", counted(tenant.replicas, "replica"), to_string(scenario.sharing)));
   scenario.tenants[question.tenant] = std::move(tenant);
@@ -128,6 +127,7 @@ SizingPoint try_point(const SizingQuestion& question, Scenario scenario, Tenant 
 
 Sizing size(SizingQuestion question) {
   check_question(question);
+  for (Tenant& tenant : question.scenario.tenants) complete_for_sizing(tenant);
   question.conditions.best_effort.clear();
   for (const Tenant& tenant : question.scenario.tenants) {
     const bool sized = &tenant == &question.scenario.tenants[question.tenant];

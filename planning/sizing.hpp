@@ -21,8 +21,6 @@ struct SizingQuestion {
   int max_replicas = default_max_replicas;
   // Where the platform pools slots, each count must hold in every mix that a node of this size admits.
   int gpus_per_node = 1;
-  // Many replicas soon make enough requests, so their runs may end before the scenario's duration.
-  bool shortens_crowded_runs = false;
   Conditions conditions;
   // Called after each trial, with a guess at the share of the search that is done.
   std::function<void(double)> on_progress;
@@ -50,7 +48,6 @@ struct Sizing {
   bool capped = false;
   bool interrupted = false;
   ModelError model_error;
-  std::vector<std::string> unknown_memory;  // The tenants.
   std::vector<std::string> warnings;
 
   [[nodiscard]] int replicas_at(std::optional<std::size_t> point) const {

@@ -6,8 +6,10 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "base/readable.hpp"
+#include "planning/demand.hpp"
 #include "planning/model_error.hpp"
 #include "planning/seed_spread.hpp"
 
@@ -20,6 +22,17 @@ constexpr double heavy_load = 0.9;
 
 double microseconds_of(const BoundOutcome& outcome) {
   return outcome.observed ? to_microseconds(*outcome.observed) : endless;
+}
+
+// In hundredths, for a log in its busiest minute. Each instance is one thread.
+double cores_to_request(const Tenant& tenant, double mean) {
+  const double cores = std::min<double>(mean * peak_to_mean(tenant, 1min), tenant.instances);
+  return std::max(1.0, std::ceil(100 * cores)) / 100;
+}
+
+double share_of_late(const TenantLatency& tenant, std::size_t bound) {
+  return static_cast<double>(tenant.late[bound] + tenant.unfinished) /
+         std::max(static_cast<double>(tenant.latency.count() + tenant.unfinished), 1.0);
 }
 
 // Gathers the conditions that a trial must meet.
@@ -36,7 +49,7 @@ class Jury {
     check_memory();
     trial_.certain = trial_.miss ? surely_missed_ : !maybe_missed_;
     trial_.close = trial_.close && !clearly_missed_;
-    if (clearly_missed_) trial_.shortfall = 0;
+    if (clearly_missed_) trial_.shortfall = trial_.unsettled = 0;
     return std::move(trial_);
   }
 
@@ -52,6 +65,7 @@ class Jury {
   void weigh(Standing standing, bool met, Miss miss) {
     const auto [share, spread, error] = standing;
     trial_.pressure = std::max(trial_.pressure, share);
+    if (miss.limit != Limit::memory) trial_.time_pressure = std::max(trial_.time_pressure, share);
     maybe_missed_ = maybe_missed_ || highest_real(share + spread, error) > 1;
     if (met) {
       trial_.close = trial_.close || share + spread > 1;
@@ -87,15 +101,19 @@ class Jury {
 
   void hear(std::size_t index) {
     const Tenant& tenant = scenario_.tenants[index];
-    TenantTrial outcome{.name = tenant.name, .replicas = tenant.replicas};
+    TenantTrial outcome{.name = tenant.name, .replicas = tenant.replicas, .phases = tenant.phases};
     TenantLatency pooled;
+    double cores = 0;
     for (const Sample& sample : samples_) {
-      pooled.merge(sample.tenants[index].requests);
-      outcome.replica_memory = std::max(outcome.replica_memory, sample.tenants[index].replica_memory);
+      const TenantSample& run = sample.tenants[index];
+      pooled.merge(run.requests);
+      outcome.requests += run.finished;
+      outcome.unfinished += run.unfinished;
+      outcome.replica_memory = std::max(outcome.replica_memory, run.replica_memory);
+      cores += run.cpu_cores / static_cast<double>(samples_.size());
     }
     outcome.status = pooled.status;
-    outcome.requests = pooled.latency.count();
-    outcome.unfinished = pooled.unfinished;
+    trial_.cpu_cores[tenant.name] = cores_to_request(tenant, cores);
     if (const Distribution& latency = pooled.latency; !latency.empty()) {
       outcome.latency = {latency.mean(), latency.quantile(0.5), latency.quantile(0.95),
                          latency.quantile(0.99), latency.max()};
@@ -104,9 +122,11 @@ class Jury {
       outcome.slo_met = slo->met;
       for (std::size_t bound = 0; bound < slo->latency.size(); ++bound)
         check_bound(index, bound, slo->latency[bound], outcome);
+      for (std::size_t bound = 0; bound < slo->latency.size(); ++bound)
+        doubt_tail(index, bound, pooled, outcome);
     }
     check_throughput(index, pooled, outcome);
-    if (!std::holds_alternative<ClosedLoop>(tenant.arrivals)) check_queue(index, outcome);
+    if (!std::holds_alternative<ClosedLoop>(tenant.arrivals)) check_queue(index, pooled, outcome);
     if (pooled.failed()) {
       const bool no_room = pooled.status == ReplicaStatus::out_of_memory;
       weigh({.share = endless}, false,
@@ -127,10 +147,8 @@ class Jury {
     const bool met = pooled.met && value <= limit;
     outcome.bounds.push_back({.bound = bound, .microseconds = estimate(value, spread), .met = met});
 
-    // Twenty requests beyond the percentile; a mean or a maximum is sampled as a p99 is.
-    const double needed = pooled.requests_needed > 0 ? 2 * static_cast<double>(pooled.requests_needed) : 2000;
     const auto due = static_cast<double>(outcome.requests + outcome.unfinished);
-    trial_.shortfall = std::max(trial_.shortfall, needed / std::max(due, 1.0));
+    trial_.shortfall = std::max(trial_.shortfall, requests_for(bound) / std::max(due, 1.0));
 
     const std::string figure = pooled.observed ? readable(*pooled.observed)
                                : due > 0       ? "endless"
@@ -142,6 +160,33 @@ class Jury {
           {Limit::latency, outcome.name,
            fmt::format("{} of {} is {}, against {}{}", bound.key, outcome.name, figure, readable(bound.limit),
                        with_headroom())});
+  }
+
+  // A figure can lie well within its limit and yet be one small change away from far beyond it.
+  void doubt_tail(std::size_t tenant, std::size_t index, const TenantLatency& pooled,
+                  const TenantTrial& outcome) {
+    const BoundEstimate& estimate = outcome.bounds[index];
+    if (!estimate.met) return;
+    const double quantile = estimate.bound.quantile.value_or(0);
+    if (quantile > 0 && quantile < 1) {
+      // Where a rare neighbour makes a few requests very late, a few more of them move the percentile.
+      const double late = share_of_late(pooled, index);
+      const double spread = spread_of(
+          tenant, late, [&](const TenantSample& run) { return share_of_late(run.requests, index); });
+      trial_.close = trial_.close || late + spread > 1 - quantile;
+      maybe_missed_ = maybe_missed_ || highest_real(late + spread, criteria_.model_error) > 1 - quantile;
+    }
+    // Where chance decides, a longer run has a longer tail than was seen.
+    const bool unseen =
+        quantile == 1 || 2 * static_cast<double>(outcome.requests) < requests_for(estimate.bound);
+    const auto longest = [](const TenantLatency& run) {
+      return run.latency.empty() ? 0 : to_seconds(run.latency.max());
+    };
+    if (!unseen || spread_of(tenant, longest(pooled),
+                             [&](const TenantSample& run) { return longest(run.requests); }) == 0)
+      return;
+    const double beyond = ratio(2 * outcome.latency->max - outcome.latency->p50, estimate.bound.limit);
+    maybe_missed_ = maybe_missed_ || highest_real(beyond, criteria_.model_error) > usable_;
   }
 
   void check_throughput(std::size_t tenant, const TenantLatency& pooled, TenantTrial& outcome) {
@@ -164,7 +209,7 @@ class Jury {
                        closed ? with_headroom() : "")});
   }
 
-  void check_queue(std::size_t tenant, TenantTrial& outcome) {
+  void check_queue(std::size_t tenant, const TenantLatency& pooled, TenantTrial& outcome) {
     double load = 0;
     std::size_t growing = 0;
     for (const Sample& sample : samples_) {
@@ -177,8 +222,7 @@ class Jury {
 
     if (outcome.queue_grows) {
       const double offered =
-          static_cast<double>(outcome.requests + outcome.unfinished) /
-          (to_seconds(scenario_.duration - scenario_.warmup) * static_cast<double>(samples_.size()));
+          static_cast<double>(pooled.latency.count() + pooled.unfinished) / to_seconds(pooled.window);
       const double share = std::max(offered / outcome.throughput_per_second.value, 1.0) / usable_;
       weigh({share, growing < samples_.size() ? share - 1 : 0, criteria_.model_error}, false,
             {Limit::throughput, outcome.name,
@@ -186,6 +230,13 @@ class Jury {
       return;
     }
     trial_.close = trial_.close || growing > 0 || load > heavy_load;
+    if (std::holds_alternative<Poisson>(scenario_.tenants[tenant].arrivals)) {
+      // A run starts with empty queues, which take the longer to fill the less time there is to spare.
+      const double needed = 4 * load / std::pow(1 - std::min(load, 0.98), 2);
+      const double had =
+          static_cast<double>(outcome.requests) / static_cast<double>(samples_.size()) / outcome.replicas;
+      trial_.unsettled = std::max(trial_.unsettled, needed / std::max(had, 1.0));
+    }
     weigh({.share = load / usable_, .model_error = criteria_.model_error},
           criteria_.headroom == 0 || load <= usable_,
           {Limit::throughput, outcome.name,
@@ -233,6 +284,33 @@ class Jury {
 std::string_view to_string(Limit limit) {
   constexpr std::array names{"latency", "memory", "throughput", "clients"};
   return names.at(static_cast<std::size_t>(limit));
+}
+
+double requests_for(const LatencyBound& bound) {
+  // Twenty beyond the percentile; a mean or a maximum is sampled as a p99 is.
+  const double quantile = bound.quantile.value_or(1);
+  return 20 / (quantile < 1 ? 1 - quantile : 0.01);
+}
+
+double cpu_cores_of(const Scenario& scenario, const Trial& trial) {
+  double cores = 0;
+  for (const Tenant& tenant : scenario.tenants) cores += tenant.replicas * trial.cpu_cores.at(tenant.name);
+  return std::round(100 * cores) / 100;
+}
+
+Trial worse_of(Trial first, Trial second) {
+  const bool surely_misses = !first.may_fit() || !second.may_fit();
+  const bool surely_fits = first.surely_fits() && second.surely_fits();
+  const auto badness = [](const Trial& trial) {
+    return std::tuple(!trial.fits(), trial.pressure, trial.time_pressure);
+  };
+  if (badness(second) > badness(first)) std::swap(first, second);
+  first.certain = surely_misses || surely_fits;
+  first.time_pressure = std::max(first.time_pressure, second.time_pressure);
+  first.shortest_run = std::max(first.shortest_run, second.shortest_run);
+  for (const auto& [tenant, cores] : second.cpu_cores)
+    first.cpu_cores[tenant] = std::max(first.cpu_cores[tenant], cores);
+  return first;
 }
 
 Trial judge(const Scenario& scenario, std::span<const Sample> samples, const Criteria& criteria) {

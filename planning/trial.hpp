@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "planning/sample.hpp"
 
 // Whether the tenants of one GPU all get what they need, from several runs pooled.
@@ -57,6 +58,7 @@ struct TenantTrial {
   std::optional<double> load;  // Open loop only.
   bool queue_grows = false;
   Bytes replica_memory;
+  std::vector<Duration> phases;  // Those that were played.
 };
 
 struct Trial {
@@ -68,11 +70,19 @@ struct Trial {
   bool close = false;
   // The largest of all figures as a share of its limit.
   double pressure = 0;
+  // The same, of those that depend on time.
+  double time_pressure = 0;
   // How many times the requests that it had the highest percentile needs; at most 1 when there were enough.
   double shortfall = 0;
+  // The same, for the queue of the busiest replica to reach its usual length.
+  double unsettled = 0;
   Bytes memory;
+  // By tenant: what one replica needs of the host.
+  std::map<std::string, double> cpu_cores;
   int runs = 0;
   Duration duration{};
+  // A shorter run leaves out some tenant's effect.
+  Duration shortest_run{};
 
   // Its figures are then those of fewer replicas than it was asked about.
   [[nodiscard]] bool lost_a_replica() const {
@@ -94,6 +104,15 @@ struct Criteria {
   std::optional<Bytes> replica_memory_limit;
 };
 
+// How many requests a trial gathers before it trusts the figure.
+double requests_for(const LatencyBound& bound);
+
 Trial judge(const Scenario& scenario, std::span<const Sample> samples, const Criteria& criteria);
+
+// Of all the scenario's replicas together.
+double cpu_cores_of(const Scenario& scenario, const Trial& trial);
+
+// The trial that stands for both, where either may come about.
+Trial worse_of(Trial first, Trial second);
 
 }  // namespace cotenant

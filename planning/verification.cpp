@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "base/log.hpp"
 #include "base/readable.hpp"
+#include "planning/whole_logs.hpp"
 
 namespace cotenant {
 namespace {
@@ -23,11 +25,33 @@ void add_new(std::vector<std::string>& known, const std::vector<std::string>& mo
 
 Duration length_for(const SizingPoint& point) {
   const Scenario& scenario = point.scenario;
-  if (!is_steady(scenario)) return scenario.duration;
   const Trial& trial = point.trial;
-  const Duration needed =
-      scenario.warmup + scaled(trial.duration - scenario.warmup, trial.shortfall * trial.runs);
-  return std::max(scenario.duration, std::min(needed, longest_real_run));
+  const Duration asked =
+      scenario.duration_given ? scenario.duration : std::min(scenario.duration, longest_real_run);
+  if (trial.shortest_run > std::max(asked, longest_real_run)) {
+    throw InputError(
+        fmt::format("--verify: each run must last {0} for every tenant to have its effect. Allow that with "
+                    "--verify-for {1:.0f}s, or name the busiest stretch of a log with `from` and `to`",
+                    readable(trial.shortest_run), std::ceil(to_seconds(trial.shortest_run))));
+  }
+  const Duration least = std::max(asked, trial.shortest_run);
+  if (!is_steady(scenario)) return least;
+  const double seconds = to_seconds(trial.duration - scenario.warmup) * trial.shortfall * trial.runs;
+  const Duration needed = scenario.warmup + from_seconds(std::min(seconds, to_seconds(longest_real_run)));
+  return std::max(least, std::min(needed, longest_real_run));
+}
+
+// With the phases at which the simulated trial fared worst.
+Scenario to_run(const SizingPoint& point, Duration duration) {
+  Scenario scenario = without_silent_start(point.scenario);
+  if (is_steady(scenario) || duration < scenario.duration || duration <= point.trial.shortest_run)
+    scenario.duration = duration;
+  for (Tenant& tenant : scenario.tenants) {
+    const auto played = std::ranges::find(point.trial.tenants, tenant.name, &TenantTrial::name);
+    if (played != point.trial.tenants.end() && played->replicas == tenant.replicas)
+      tenant.phases = played->phases;
+  }
+  return with_logs_repeated(std::move(scenario));
 }
 
 class Verifier {
@@ -39,8 +63,11 @@ class Verifier {
     const SizingPoint& point = sizing_.curve[index];
     // What the driver or the platform refuses needs no run.
     if (point.trial.tenants.empty()) return false;
-    Scenario scenario = point.scenario;
-    if (is_steady(scenario) || duration_ < scenario.duration) scenario.duration = duration_;
+    Scenario scenario = to_run(point, duration_);
+    if (scenario.duration < point.trial.shortest_run && index == sizing_.recommended()) {
+      result_.left_out = fmt::format("The runs lasted {} of the {} in which every tenant has its effect",
+                                     readable(scenario.duration), readable(point.trial.shortest_run));
+    }
     Criteria criteria = configure(scenario, sizing_.question.conditions, replica_count(scenario));
     criteria.model_error = 0;
     log::info(
@@ -117,7 +144,7 @@ Verification verify_count(const Sizing& sizing, Verifier verifier) {
 
 Verification verify(const Sizing& sizing, const Play& play, std::optional<Duration> duration) {
   Verifier verifier(sizing, play,
-                    duration.value_or(length_for(sizing.curve[sizing.recommended().value_or(0)])));
+                    duration ? *duration : length_for(sizing.curve[sizing.recommended().value_or(0)]));
   if (sizing.question.varied == SizingQuestion::Varied::rate) return verify_rate(sizing, std::move(verifier));
   if (sizing.question.divide && sizing.answer) return verify_division(sizing, std::move(verifier));
   return verify_count(sizing, std::move(verifier));

@@ -22,12 +22,15 @@ struct Verification {
   std::vector<VerifiedPoint> points;  // Rising.
   // Of the first run, with the throttling and the warnings of all.
   Origin origin;
+  // What runs that were asked to be short have left out. Else empty.
+  std::string left_out;
   int programs = 0;  // Tenants that ran the user's own command; the others ran stand-in kernels.
   int stand_ins = 0;
 };
 
 // Plays the answer and the count or rate after it. Where the device disagrees about a count, it follows the
-// curve until the limit shows. Without `duration`, a run is as long as the percentiles need, up to 30 s.
+// curve until the limit shows. Without `duration`, a run is as long as the percentiles need, up to 30 s; an
+// InputError if that is too short for some tenant to have its effect.
 Verification verify(const Sizing& sizing, const Play& play, std::optional<Duration> duration);
 
 }  // namespace cotenant

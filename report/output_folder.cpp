@@ -41,7 +41,7 @@ OutputFolder::OutputFolder(fs::path folder, std::string_view kind, std::vector<s
       made_(make_folder(folder_)) {
   files_.push_back(summary_file);
   lock();
-  require_files_replaceable();
+  require_files_replaceable(folder_);
   // Those of a run that was killed.
   std::error_code make_folder_will_tell;
   fs::remove_all(drafts_, make_folder_will_tell);
@@ -63,16 +63,27 @@ void OutputFolder::lock() {
   }
 }
 
-void OutputFolder::require_files_replaceable() const {
+void OutputFolder::require_files_replaceable(const fs::path& folder) const {
   for (const std::string_view file : files_)
-    require_replaceable(folder_ / file, {mark_of(file, kind_)}, "part of a cotenant " + kind_);
+    require_replaceable(folder / file, {mark_of(file, kind_)}, "part of a cotenant " + kind_);
+}
+
+void OutputFolder::commit_into(const fs::path& folder) const {
+  // A run can be long, and a file may have come since.
+  require_files_replaceable(folder);
+  fs::remove(folder / summary_file);
+  for (const std::string_view file : files_) fs::rename(draft(file), folder / file);
 }
 
 void OutputFolder::commit() const {
-  // A run can be long, and a file may have come since.
-  require_files_replaceable();
-  fs::remove(folder_ / summary_file);
-  for (const std::string_view file : files_) fs::rename(draft(file), folder_ / file);
+  commit_into(folder_);
+}
+
+fs::path OutputFolder::commit_aside() const {
+  fs::path aside = folder_ / "interrupted";
+  make_folder(aside);
+  commit_into(aside);
+  return aside;
 }
 
 }  // namespace cotenant

@@ -35,14 +35,18 @@ class OutputFolder {
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
 
+  [[nodiscard]] const std::filesystem::path& path() const { return folder_; }
   // Where to write the file.
   [[nodiscard]] std::filesystem::path draft(std::string_view file) const { return drafts_ / file; }
   // Puts every draft in its place. Whenever there is a summary.json, the other files belong to it.
   void commit() const;
+  // The same into the folder `interrupted` inside it, which is returned.
+  [[nodiscard]] std::filesystem::path commit_aside() const;
 
  private:
   void lock();
-  void require_files_replaceable() const;
+  void require_files_replaceable(const std::filesystem::path& folder) const;
+  void commit_into(const std::filesystem::path& folder) const;
 
   std::filesystem::path folder_;
   std::filesystem::path drafts_;

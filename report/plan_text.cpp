@@ -51,6 +51,7 @@ std::string nodes_table(const Plan& plan, Palette palette) {
   Table table({{"node"},
                {"type", Align::left},
                {"memory"},
+               {"cores"},
                {"nearest SLO", Align::left},
                {"", Align::left},
                {"replicas", Align::left}});
@@ -65,8 +66,9 @@ std::string nodes_table(const Plan& plan, Palette palette) {
     }
     table.add_row({std::to_string(++number),
                    type.per_node > 1 ? fmt::format("{} × {}", type.per_node, type.name) : type.name,
-                   readable(node.trial.memory), nearest_bound_text(node.trial, true, false),
-                   outcome_cell(node.trial), fmt::format("{}", fmt::join(who, ", "))});
+                   readable(node.trial.memory), fmt::format("{:g}", cpu_cores_of(node.scenario, node.trial)),
+                   nearest_bound_text(node.trial, true, false), outcome_cell(node.trial),
+                   fmt::format("{}", fmt::join(who, ", "))});
   }
   return table.render(palette);
 }
@@ -108,7 +110,11 @@ std::vector<std::string> caveats_of(const Plan& plan) {
     return isolation_of(node.scenario.sharing) == Isolation::none;
   };
   if (std::ranges::any_of(plan.nodes, overlaps)) caveats.emplace_back(overlap_caveat);
-  if (!plan.unknown_memory.empty()) caveats.push_back(unknown_memory_sentence(plan.unknown_memory));
+  if (!plan.nodes.empty()) {
+    const auto cores = [](const PlannedNode& node) { return cpu_cores_of(node.scenario, node.trial); };
+    caveats.push_back(fmt::format("The busiest node needs {} free.",
+                                  cores_text(cores(*std::ranges::max_element(plan.nodes, {}, cores)))));
+  }
   return caveats;
 }
 

@@ -79,7 +79,8 @@ Json placement_json(const SizingReport& report) {
     const SizingPoint& point = report.sizing.curve[*deployed];
     const int gpus = report.sizing.question.gpus_per_node;
     Scenario node = point.scenario;
-    for (Tenant& tenant : node.tenants) tenant.replicas *= gpus;
+    // A divided demand is that of the whole service, however many GPUs a node has.
+    for (Tenant& tenant : node.tenants) tenant.replicas *= report.sizing.question.divide ? 1 : gpus;
     nodes.push_back(node_json(node, gpus, replica_count(point.scenario), point.trial));
   }
   return nodes;
@@ -100,11 +101,15 @@ Json sizing_json(const SizingReport& report) {
                    {"headroom", question.conditions.headroom},
                    {"seed", question.scenario.seed},
                    {"interrupted", report.interrupted},
-                   {"memory_checked", sizing.unknown_memory.empty()},
-                   {"unknown_memory", sizing.unknown_memory},
-                   {"caveats", caveats_of(sizing)},
+                   {"memory_checked", true},
+                   {"unknown_memory", Json::array()},
+                   {"caveats", caveats_of(report)},
                    {"warnings", sizing.warnings}});
   document.update(answer_json(sizing));
+  const SizingPoint* deployed = report.deployed() ? &sizing.curve[*report.deployed()] : nullptr;
+  document["deploy_replicas"] = question.divide && deployed != nullptr ? Json(deployed->replicas) : Json();
+  document["cpu_cores"] =
+      deployed != nullptr ? Json(cpu_cores_of(deployed->scenario, deployed->trial)) : Json();
   document["comparison"] = report.comparison ? modes_json(*report.comparison) : Json();
   document["verification"] = report.verification ? verification_json(sizing, *report.verification) : Json();
   document["placement"] = placement_json(report);

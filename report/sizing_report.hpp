@@ -23,6 +23,8 @@ struct SizingReport {
 
   // The point to deploy: the recommended one, unless a real GPU did not bear it out.
   [[nodiscard]] std::optional<std::size_t> deployed() const;
+  // The answer, or fewer where a real GPU held fewer.
+  [[nodiscard]] int replicas_that_fit() const;
 };
 
 Json sizing_json(const SizingReport& report);
@@ -31,12 +33,11 @@ std::string sizing_text(const SizingReport& report, Palette palette);
 // In plain words, the same in the terminal and the document. They hold users' text unescaped.
 std::string answer_sentence(const Sizing& sizing);
 // What the reader must know before trusting the answer.
-std::vector<std::string> caveats_of(const Sizing& sizing);
+std::vector<std::string> caveats_of(const SizingReport& report);
 std::string verification_sentence(const Sizing& sizing, const Verification& verification);
 std::string amount_text(const Sizing& sizing, std::optional<std::size_t> point);  // "3", or "212/s"
 std::string mode_name(const Sizing& sizing);                                      // "mig 1g.10gb"
 std::vector<std::string> not_isolated(Sharing sharing, ClusterPlatform platform);
 std::string unchecked_sentence(const ModelError& error);
-std::string unknown_memory_sentence(const std::vector<std::string>& tenants);
 
 }  // namespace cotenant

@@ -4,6 +4,7 @@
 
 #include "base/readable.hpp"
 #include "report/sizing_report.hpp"
+#include "report/trial_text.hpp"
 
 namespace cotenant {
 namespace {
@@ -36,11 +37,27 @@ std::string what_fits(const Sizing& sizing) {
                      most == 1 ? "fits" : "fit");
 }
 
+std::string cores_sentence(const SizingPoint& point) {
+  std::vector<std::string> each;
+  each.reserve(point.scenario.tenants.size());
+  for (const Tenant& tenant : point.scenario.tenants)
+    each.push_back(
+        fmt::format("{} × {:g} for {}", tenant.replicas, point.trial.cpu_cores.at(tenant.name), tenant.name));
+  return fmt::format("The host needs {} free for this GPU: {}.",
+                     cores_text(cpu_cores_of(point.scenario, point.trial)), fmt::join(each, ", "));
+}
+
 }  // namespace
 
 std::optional<std::size_t> SizingReport::deployed() const {
   return verification && verification->origin.source == Source::measured ? verification->deployable
                                                                          : sizing.recommended();
+}
+
+int SizingReport::replicas_that_fit() const {
+  const bool refuted = verification && verification->origin.source == Source::measured &&
+                       verification->outcome == Verification::Outcome::fewer_fit;
+  return sizing.replicas_at(refuted ? verification->deployable : sizing.answer);
 }
 
 std::string amount_text(const Sizing& sizing, std::optional<std::size_t> point) {
@@ -75,15 +92,8 @@ std::string unchecked_sentence(const ModelError& error) {
                      100 * error.relative);
 }
 
-std::string unknown_memory_sentence(const std::vector<std::string>& tenants) {
-  constexpr std::size_t most_named = 5;
-  const std::span named = std::span(tenants).first(std::min(tenants.size(), most_named));
-  return fmt::format(
-      "Memory was not checked beyond the contexts: give `memory` for {}{}.", fmt::join(named, ", "),
-      tenants.size() > most_named ? fmt::format(" and {} more", tenants.size() - most_named) : "");
-}
-
-std::vector<std::string> caveats_of(const Sizing& sizing) {
+std::vector<std::string> caveats_of(const SizingReport& report) {
+  const Sizing& sizing = report.sizing;
   std::vector<std::string> caveats;
   const ModelError& error = sizing.model_error;
   if (sizing.marginal() || (varies_rate(sizing) && sizing.answer)) {
@@ -97,7 +107,7 @@ std::vector<std::string> caveats_of(const Sizing& sizing) {
   }
   if (!error.unchecked.empty()) caveats.push_back(unchecked_sentence(error));
   if (isolation_of(sizing.question.scenario.sharing) == Isolation::none) caveats.emplace_back(overlap_caveat);
-  if (!sizing.unknown_memory.empty()) caveats.push_back(unknown_memory_sentence(sizing.unknown_memory));
+  if (report.deployed()) caveats.push_back(cores_sentence(sizing.curve[*report.deployed()]));
   if (const std::vector<int> counts = later_fits(sizing); !varies_rate(sizing) && !counts.empty()) {
     const bool unbroken = counts.size() > 2 && counts.back() - counts.front() + 1 == std::ssize(counts);
     caveats.push_back(fmt::format("Beyond the limit, {} would fit, but a smaller count does not.",
@@ -105,7 +115,7 @@ std::vector<std::string> caveats_of(const Sizing& sizing) {
                                            : fmt::format("{}", fmt::join(counts, ", "))));
   }
   const SizingQuestion& question = sizing.question;
-  if (question.scenario.tenants.size() > 1 &&
+  if (question.scenario.tenants.size() > 1 && !question.divide &&
       pools_slots(question.conditions.platform, question.scenario.sharing)) {
     caveats.push_back(
         question.gpus_per_node == 1
@@ -127,6 +137,7 @@ std::string verification_sentence(const Sizing& sizing, const Verification& veri
     finding += fmt::format(", {} against {}", counted(*verification.max_replicas, "replica"),
                            sizing.replicas_at(sizing.answer));
   }
+  if (!verification.left_out.empty()) finding += ". " + verification.left_out;
   const std::string who = verification.programs == 0    ? "Stand-in kernels ran, not the real programs"
                           : verification.stand_ins == 0 ? "The real programs ran"
                                                         : "Real programs ran beside stand-ins";

@@ -141,7 +141,7 @@ std::string sizing_text(const SizingReport& report, Palette palette) {
                   palette.paint(Tone::plain, mode_name(sizing)),
                   palette.paint(Tone::caution, "Simulated: " + scenario.gpu->name),
                   palette.paint(sizing.answer ? Tone::strong : Tone::bad, answer_sentence(sizing)));
-  for (const std::string& caveat : caveats_of(sizing)) text += palette.paint(Tone::caution, caveat) + "\n";
+  for (const std::string& caveat : caveats_of(report)) text += palette.paint(Tone::caution, caveat) + "\n";
   if (!sizing.curve.empty()) text += "\n" + curve_table(sizing, palette);
   if (report.comparison) text += modes_table(sizing, *report.comparison, palette);
   if (report.verification) text += verification_table(sizing, *report.verification, palette);

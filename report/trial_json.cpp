@@ -88,6 +88,7 @@ Json node_json(const Scenario& scenario, int gpus, int slots, const Trial& trial
     const bool limited = scenario.sharing == Sharing::mps && tenant.mps_thread_percent;
     tenants.push_back({{"name", tenant.name},
                        {"replicas", tenant.replicas},
+                       {"cpu_cores", trial.cpu_cores.at(tenant.name)},
                        {"mig_profile", mig ? text_or_null(tenant.mig_profile) : Json()},
                        {"mig_instance", mig ? text_or_null(tenant.mig_instance) : Json()},
                        {"mps_thread_percent", limited ? Json(*tenant.mps_thread_percent) : Json()}});
@@ -97,6 +98,7 @@ Json node_json(const Scenario& scenario, int gpus, int slots, const Trial& trial
           {"sharing", to_string(scenario.sharing)},
           {"time_slice", to_string(scenario.time_slice)},
           {"slots", slots},
+          {"cpu_cores", cpu_cores_of(scenario, trial)},
           {"tenants", tenants},
           {"worst_gpu", trial_json(trial)}};
 }

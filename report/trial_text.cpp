@@ -40,6 +40,10 @@ std::string nearest_bound_text(const Trial& trial, bool with_name, bool with_int
                      latency_or_endless(value), interval, readable(bound.limit));
 }
 
+std::string cores_text(double cores) {
+  return counted(static_cast<std::int64_t>(std::ceil(cores)), "CPU core");
+}
+
 Cell outcome_cell(const Trial& trial) {
   const std::string marginal = trial.certain ? "" : ", marginal";
   if (trial.fits()) return {"fits" + marginal, trial.certain ? Tone::good : Tone::caution};

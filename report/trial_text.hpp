@@ -21,4 +21,7 @@ std::string nearest_bound_text(const Trial& trial, bool with_name, bool with_int
 
 Cell outcome_cell(const Trial& trial);
 
+// "49 CPU cores", rounded up.
+std::string cores_text(double cores);
+
 }  // namespace cotenant

@@ -13,7 +13,8 @@ namespace cotenant::cli {
 // a full disk must not lose the result of a long run.
 void deliver(const std::function<void()>& write_files, std::string_view text);
 
-// Writes summary.json and its page, and commits the folder.
+// Writes summary.json and its page, and commits the folder. An interrupted result never replaces a finished
+// one.
 void commit_with_page(const OutputFolder& folder, const Json& document, const Json* timeline = nullptr);
 
 }  // namespace cotenant::cli

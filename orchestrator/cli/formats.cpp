@@ -7,6 +7,8 @@
 #include "base/readable.hpp"
 #include "planning/fleet/read_fleet.hpp"
 #include "planning/prepare.hpp"
+#include "planning/sizing_inputs.hpp"
+#include "planning/whole_logs.hpp"
 #include "scenario/keys/scenario_keys.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/read_scenario.hpp"
@@ -23,6 +25,7 @@ bool can_be_simulated(const Scenario& scenario) {
 Findings check_scenario(const yaml::Value& document) {
   Scenario scenario = scenario_from(document);
   prepare(scenario);
+  for (std::string& warning : warnings_of_length(scenario)) scenario.warnings.push_back(std::move(warning));
   if (scenario.gpu && can_be_simulated(scenario)) sim::check(scenario);
   return {.summary = fmt::format("{}, {}, {} under {}", counted(std::ssize(scenario.tenants), "tenant"),
                                  counted(std::ssize(replicas_of(scenario)), "replica"),
@@ -39,6 +42,9 @@ Findings check_profile(const yaml::Value& document) {
 Findings check_fleet(const yaml::Value& document) {
   Fleet fleet = fleet_from(document);
   prepare(fleet);
+  for (const Service& service : fleet.services) {
+    if (const auto lack = lack_for_sizing(service.tenant)) fleet.run.warnings.push_back(*lack);
+  }
   return {.summary = fmt::format("{} on {}", counted(std::ssize(fleet.services), "service"),
                                  counted(std::ssize(fleet.types), "GPU type")),
           .warnings = fleet.run.warnings};

@@ -1,11 +1,13 @@
 #include "orchestrator/cli/overrides.hpp"
 
 #include "planning/prepare.hpp"
+#include "planning/whole_logs.hpp"
 #include "scenario/keys/scenario_keys.hpp"
 #include "scenario/keys/scenario_rules.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/read_scenario.hpp"
+#include "scenario/traced_card.hpp"
 #include "scenario/yaml/quantities.hpp"
 #include "scenario/yaml/scalars.hpp"
 
@@ -25,6 +27,9 @@ void add_options(std::vector<Option>& options, Overrides& overrides) {
   options.push_back({"--gpu", "PROFILE",
                      "The GPU to simulate, in place of the scenario's: a built-in profile or a file",
                      &overrides.gpu});
+  options.push_back({"--slowdown", "FACTOR",
+                     "How many times as long kernels take on that GPU as the workloads say",
+                     &overrides.slowdown});
   options.push_back({"--sharing", "MODE",
                      "In place of the scenario's: time-slicing, kernel-exclusive, mps, mig or one-process",
                      &overrides.sharing});
@@ -33,15 +38,27 @@ void add_options(std::vector<Option>& options, Overrides& overrides) {
       {"--duration", "TIME", "In place of the scenario's duration, such as 30s", &overrides.duration});
 }
 
-Scenario load_scenario(const std::string& file, const Overrides& overrides) {
+Scenario load_for_trials(const std::string& file, const Overrides& overrides) {
   const yaml::Value document = yaml::Value::from_file(file);
   Scenario scenario = scenario_from(document);
+  const ProfilePtr written_for = scenario.gpu;
   if (overrides.gpu) scenario.gpu = load_profile(*overrides.gpu, {}, {.key = "--gpu"});
+  // The file's slowdown is that of the file's card.
+  if (written_for && !is_same_model(written_for->name, scenario.gpu->name)) scenario.slowdown.reset();
+  if (overrides.slowdown)
+    scenario.slowdown = keys::slowdown().read(yaml::Value::from_argument(*overrides.slowdown, "--slowdown"));
   override_key(scenario.sharing, "--sharing", overrides.sharing, keys::sharing());
   override_key(scenario.seed, "--seed", overrides.seed, yaml::unsigned_integer());
   override_key(scenario.duration, "--duration", overrides.duration, yaml::duration(1us, limits::time));
+  if (overrides.duration) scenario.duration_given = true;
   keys::check_rules(scenario, document);
-  prepare(scenario);
+  prepare(scenario, written_for.get());
+  return scenario;
+}
+
+Scenario load_scenario(const std::string& file, const Overrides& overrides) {
+  Scenario scenario = load_for_trials(file, overrides);
+  for (std::string& warning : warnings_of_length(scenario)) scenario.warnings.push_back(std::move(warning));
   return scenario;
 }
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/log.hpp"
 #include "base/progress.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/overrides.hpp"
 #include "orchestrator/cli/search_output.hpp"
 #include "orchestrator/run.hpp"
 #include "report/sizing_report.hpp"
+#include "scenario/keys/scenario_keys.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/yaml/quantities.hpp"
@@ -33,6 +35,7 @@ struct SizeArguments {
   std::optional<std::string> device;
   std::optional<int> seeds;
   std::optional<int> max_replicas;
+  std::optional<int> require;
   Overrides overrides;
   SearchOptions search;
 };
@@ -52,7 +55,7 @@ std::size_t tenant_named(const Scenario& scenario, const std::optional<std::stri
 SizingQuestion question_of(const SizeArguments& arguments) {
   constexpr int most_seeds = 1000;
   SizingQuestion question{
-      .scenario = load_scenario(arguments.scenario, arguments.overrides),
+      .scenario = load_for_trials(arguments.scenario, arguments.overrides),
       .varied = arguments.find == "rate" ? SizingQuestion::Varied::rate : SizingQuestion::Varied::replicas,
       .divide = arguments.divide,
       .max_replicas =
@@ -63,6 +66,7 @@ SizingQuestion question_of(const SizeArguments& arguments) {
                                      yaml::Value::from_argument(arguments.headroom, "--headroom")) /
                                  100,
                      .effort = {.seeds = bounded("--seeds", arguments.seeds, Effort{}.seeds, most_seeds),
+                                .fewest_seeds = arguments.seeds.value_or(Effort{}.fewest_seeds),
                                 .threads = threads_of(arguments.search)}}};
   question.tenant = tenant_named(question.scenario, arguments.tenant);
   const ClusterPlatform platform = question.conditions.platform;
@@ -79,8 +83,7 @@ ComparedGpu compared_gpu_of(const std::string& word) {
   const std::size_t equals = std::filesystem::exists(word) ? std::string::npos : word.rfind('=');
   ComparedGpu choice{.profile = load_profile(word.substr(0, equals), {}, {.key = "--against"})};
   if (equals != std::string::npos) {
-    choice.slowdown =
-        yaml::number(0.01, 100).read(yaml::Value::from_argument(word.substr(equals + 1), "--against"));
+    choice.slowdown = keys::slowdown().read(yaml::Value::from_argument(word.substr(equals + 1), "--against"));
   }
   return choice;
 }
@@ -129,6 +132,19 @@ Play play_on(const std::string& device) {
   };
 }
 
+int required_of(const SizeArguments& arguments, const SizingQuestion& question) {
+  if (arguments.require && question.varied == SizingQuestion::Varied::rate)
+    throw InputError(
+        "--require counts replicas, so it does not go with --find rate; give the rate as `throughput` in the "
+        "`slo`");
+  const int required = bounded("--require", arguments.require, 1, limits::replicas);
+  if (required > question.max_replicas) {
+    throw InputError(fmt::format("--require {}: the search ends at {}; raise --max-replicas", required,
+                                 question.max_replicas));
+  }
+  return required;
+}
+
 ExitCode run_size(const SizeArguments& arguments) {
   if (!arguments.verify && (arguments.verify_for || arguments.device))
     throw InputError("--verify-for and --device need --verify");
@@ -136,6 +152,11 @@ ExitCode run_size(const SizeArguments& arguments) {
   std::vector<ComparedGpu> others;
   others.reserve(arguments.against.size());
   for (const std::string& word : arguments.against) others.push_back(compared_gpu_of(word));
+  // Without a `gpu` there is nothing to compare with, as the sizing will say.
+  for (const ComparedGpu& other : others) {
+    if (question.scenario.gpu) check_comparable(question.scenario, other);
+  }
+  const int required = required_of(arguments, question);
   std::optional<Duration> verify_for;
   if (arguments.verify_for) {
     verify_for = yaml::duration(question.scenario.warmup + 1ms, limits::time)
@@ -160,7 +181,10 @@ ExitCode run_size(const SizeArguments& arguments) {
   }
   deliver();
   if (report.interrupted) return ExitCode::interrupted;
-  return report.deployed() ? ExitCode::ok : ExitCode::missed;
+  if (!report.deployed()) return ExitCode::missed;
+  if (report.replicas_that_fit() >= required) return ExitCode::ok;
+  log::warning(fmt::format("--require {}: only {} fit", required, report.replicas_that_fit()));
+  return ExitCode::missed;
 }
 
 }  // namespace
@@ -206,7 +230,9 @@ Command size_command() {
            {"--verify-for", "TIME",
             "The length of each such run. Default: what the percentiles need, up to 30s", &a.verify_for},
            {"--device", "DEVICE", "The GPU for --verify. Default: cuda:0", &a.device},
-           {"--seeds", "N", "Runs of each count. Default: 6", &a.seeds},
+           {"--require", "N", "Exit with 1 if fewer than N replicas fit", &a.require},
+           {"--seeds", "N", "Runs of each count. Default: 6, or as few as 2 where they are very long",
+            &a.seeds},
            {"--max-replicas", "N", "End the search here. Default: 256", &a.max_replicas}},
       .run = [arguments] { return run_size(*arguments); }};
   add_options(command.options, a.overrides);

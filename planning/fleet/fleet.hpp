@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "planning/platform.hpp"
 
 // What `plan` is asked: services, and the GPUs that can be had for them.
@@ -34,6 +36,10 @@ struct Service {
   // Services, itself perhaps, with which it never shares a GPU.
   std::vector<std::string> keep_apart;
   std::vector<std::string> gpu_types;  // Empty: any.
+
+  [[nodiscard]] bool may_use(const GpuType& type) const {
+    return gpu_types.empty() || std::ranges::count(gpu_types, type.name) > 0;
+  }
 };
 
 struct Spare {
@@ -49,8 +55,6 @@ struct Fleet {
   Spare spare;
   std::vector<GpuType> types;
   std::vector<Service> services;
-  // Without one, the longest request log sets it.
-  bool duration_given = false;
 };
 
 }  // namespace cotenant

@@ -52,7 +52,8 @@ Type<GpuType> gpu_type() {
                    key<G>("per_node", &G::per_node, integer(1, most_gpus_per_node),
                           "GPUs in a node, with `platform: kubernetes` or `slurm`."),
                    key<G>("slowdown", &G::slowdown, slowdown(),
-                          "How many times as long kernels take on it as the workloads say.")
+                          "How many times as long kernels take on it as the workloads say. Needed for traces "
+                          "from another model of card.")
                        .by_default("1")})
       .shorthand("gpu")
       .finish(finish_type)
@@ -165,10 +166,10 @@ void check_names(const Names& given, const Names& known, const Value& place, std
 }
 
 void finish_fleet(Fleet& fleet, const Value& document) {
-  fleet.duration_given = document.find("duration").has_value();
+  fleet.run.duration_given = document.find("duration").has_value();
   const Names types = check_types(fleet, document.near("gpus"));
   const Value list = document.near("services");
-  Scenario together{.duration = fleet.run.duration};
+  Scenario together{.duration = fleet.run.duration, .duration_given = true};
   Names services;
   for (const Service& service : fleet.services) {
     services.push_back(service.tenant.name);
@@ -197,8 +198,9 @@ Table<Fleet> make_fleet_table() {
                    key<F>("platform", &F::platform, platform(),
                           "What will run it: the plan holds only what that can enforce."),
                    key<F>("duration", duration(1us, limits::time),
-                          "The least that each mix is simulated for.", of_run(&Scenario::duration))
-                       .by_default("the longest request log, or 5s"),
+                          "The least that each mix is simulated for. Request logs are always played whole.",
+                          of_run(&Scenario::duration))
+                       .by_default("5s"),
                    key<F>("warmup", duration(0s, limits::time), "Requests due before this are left out.",
                           of_run(&Scenario::warmup))
                        .by_default("0s"),

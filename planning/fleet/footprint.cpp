@@ -53,10 +53,10 @@ double seconds_per_request(const Tenant& tenant, const GpuType& type) {
 double requests_per_second(const Tenant& tenant, const Scenario& run) {
   const double promised = tenant.slo.throughput_per_second.value_or(0);
   if (tenant.max_requests || tenant.start > 0s) return promised;
-  double offered = rate_of(tenant, run.duration).value_or(0) * tenant.replicas;
+  double offered = rate_of(tenant).value_or(0) * tenant.replicas;
   // The last burst of a log may be served after its end.
-  if (std::holds_alternative<Replay>(tenant.arrivals))
-    offered *= ratio(run.duration, run.duration + run.drain);
+  if (const auto* log = std::get_if<Replay>(&tenant.arrivals))
+    offered *= ratio(log->length, log->length + run.drain);
   return std::max(promised, offered);
 }
 

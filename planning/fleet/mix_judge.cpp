@@ -5,12 +5,18 @@
 #include <algorithm>
 
 #include "planning/demand.hpp"
+#include "planning/fleet/read_fleet.hpp"
 #include "planning/slots.hpp"
 
 namespace cotenant {
 namespace {
 
-constexpr Effort glance{.seeds = 2, .refinements = 0, .launches = 2e6, .thoroughness = 0.2};
+constexpr Effort glance{.seeds = 2,
+                        .fewest_seeds = 1,
+                        .refinements = 0,
+                        .launches = 2e6,
+                        .thoroughness = 0.2,
+                        .searches_arrangements = false};
 constexpr Effort full{.seeds = 4, .refinements = 1, .launches = 4e7};
 
 bool lists(const std::vector<std::string>& list, const std::string& name) {
@@ -43,13 +49,10 @@ double nearness_to_limit(const TenantTrial& tenant) {
 MixJudge::MixJudge(const Fleet& fleet) : fleet_(&fleet) {
   const double growth = 1 + fleet.spare.demand_percent / 100;
   for (const GpuType& type : fleet.types) {
-    std::vector<Tenant>& tenants = tenants_.emplace_back();
-    for (const Service& service : fleet.services) {
-      Tenant tenant = slowed(service.tenant, type.slowdown.value_or(1));
+    for (Tenant& tenant : tenants_.emplace_back(tenants_on(fleet, type))) {
       if (growth > 1) tenant.arrivals = faster(tenant.arrivals, growth);
       if (tenant.slo.throughput_per_second) *tenant.slo.throughput_per_second *= growth;
       if (type.sharing != Sharing::mps) tenant.mps_thread_percent.reset();
-      tenants.push_back(std::move(tenant));
     }
   }
 }
@@ -129,8 +132,7 @@ std::optional<Miss> MixJudge::broken_rule(int type, const Mix& mix) const {
       return Miss{Limit::clients, service.tenant.name,
                   fmt::format("`{}` of {} forbids it", rule, service.tenant.name)};
     };
-    if (!service.gpu_types.empty() && !lists(service.gpu_types, fleet_->types[type].name))
-      return broken("gpus");
+    if (!service.may_use(fleet_->types[type])) return broken("gpus");
     for (const Share& other : mix) {
       if (&other == &share && share.count == 1) continue;
       if (service.keep_alone) return broken("keep_alone");

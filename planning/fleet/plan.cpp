@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "planning/demand.hpp"
 #include "planning/fleet/packing.hpp"
 #include "planning/parallel.hpp"
+#include "planning/worst_case.hpp"
 
 namespace cotenant {
 namespace {
@@ -28,15 +31,46 @@ std::vector<ServiceNeeds> needs_of_all(MixJudge& judge, int threads,
   return needs;
 }
 
-void record(Plan& plan, MixJudge& judge, const Node& node) {
+// Ties in the search go by the order of the services, so the search has an order that the file cannot change.
+class SearchOrder {
+ public:
+  explicit SearchOrder(const Fleet& fleet) : sorted_(fleet) {
+    std::vector<Tenant> tenants;
+    tenants.reserve(fleet.services.size());
+    for (const Service& service : fleet.services) tenants.push_back(service.tenant);
+    places_ = order_by_content(tenants);
+    for (std::size_t index = 0; index < places_.size(); ++index)
+      sorted_.services[index] = fleet.services[places_[index]];
+  }
+
+  [[nodiscard]] const Fleet& sorted() const { return sorted_; }
+  [[nodiscard]] int place_in_file(int service) const { return static_cast<int>(places_[service]); }
+
+  [[nodiscard]] Mix as_in_file(const Mix& mix) const {
+    Mix in_file;
+    for (const Share& share : mix)
+      in_file = with(in_file, {place_in_file(share.service), share.replicas, share.count});
+    return in_file;
+  }
+
+ private:
+  Fleet sorted_;
+  std::vector<std::size_t> places_;
+};
+
+void record(Plan& plan, MixJudge& judge, const SearchOrder& order, const Node& node) {
   PlannedNode planned{.type = node.type,
                       .slots = judge.slots_of(node),
                       .scenario = judge.scenario_for(node.type),
                       .trial = judge.trial_of(node)};
-  for (const Share& share : node.mix) {
+  Mix mix = node.mix;
+  std::ranges::sort(mix, {}, [&](const Share& share) { return order.place_in_file(share.service); });
+  const std::vector<TenantTrial> outcomes = std::exchange(planned.trial.tenants, {});
+  for (const Share& share : mix) {
     const Tenant& tenant = planned.scenario.tenants.emplace_back(*judge.tenant_of(node.type, share));
-    plan.services[share.service] = {.replicas = share.replicas,
-                                    .rate_per_second = rate_of(tenant, plan.fleet.run.duration)};
+    planned.trial.tenants.push_back(*std::ranges::find(outcomes, tenant.name, &TenantTrial::name));
+    plan.services[order.place_in_file(share.service)] = {.replicas = share.replicas,
+                                                         .rate_per_second = rate_of(tenant)};
   }
   configure(planned.scenario, {.platform = plan.fleet.platform}, planned.slots);
   planned.model_error = model_error_of(planned.scenario);
@@ -48,14 +82,16 @@ void record(Plan& plan, MixJudge& judge, const Node& node) {
 void add_fleet_warnings(Plan& plan) {
   const Fleet& fleet = plan.fleet;
   plan.warnings = fleet.run.warnings;
-  for (const Service& service : fleet.services) {
-    if (memory_unknown(service.tenant)) plan.unknown_memory.push_back(service.tenant.name);
-  }
   for (const GpuType& type : fleet.types) {
-    if (type.slowdown || type.profile->name == fleet.types.front().profile->name) continue;
-    plan.warnings.push_back(
-        fmt::format("kernels are taken to be as fast on {} as on {}; give it a `slowdown` if they are not",
-                    type.name, fleet.types.front().name));
+    const auto has_steps = [&](const Service& service) {
+      return service.may_use(type) && !service.tenant.work.front().trace;
+    };
+    if (type.slowdown || type.profile->name == fleet.types.front().profile->name ||
+        std::ranges::none_of(fleet.services, has_steps))
+      continue;
+    plan.warnings.push_back(fmt::format(
+        "a block takes its written time on {} as on {}; give it a `slowdown` for kernels that take longer",
+        type.name, fleet.types.front().name));
   }
   const auto thin = std::ranges::count_if(
       plan.nodes, [](const PlannedNode& node) { return node.trial.has_too_few_requests(); });
@@ -74,6 +110,12 @@ bool Plan::complete() const {
                               [](const PlannedService& service) { return service.impossible.has_value(); });
 }
 
+double Plan::cpu_cores() const {
+  double cores = 0;
+  for (const PlannedNode& node : nodes) cores += cpu_cores_of(node.scenario, node.trial);
+  return std::round(100 * cores) / 100;
+}
+
 int Plan::spare_gpus() const {
   int spare = 0;
   for (std::size_t type = 0; type < spare_nodes.size(); ++type)
@@ -89,13 +131,17 @@ double Plan::spare_cost() const {
 }
 
 Plan plan_fleet(const Fleet& fleet, int threads, const std::function<void(double)>& on_progress) {
-  Plan plan{.fleet = fleet, .spare_nodes = std::vector<int>(fleet.types.size())};
-  MixJudge judge(fleet);
+  Plan plan{.fleet = fleet,
+            .services = std::vector<PlannedService>(fleet.services.size()),
+            .spare_nodes = std::vector<int>(fleet.types.size())};
+  const SearchOrder order(fleet);
+  MixJudge judge(order.sorted());
   std::vector<ServiceNeeds> needs = needs_of_all(judge, threads, on_progress);
-  for (const ServiceNeeds& service : needs) plan.services.push_back({.impossible = service.impossible});
+  for (const ServiceNeeds& service : needs)
+    plan.services[order.place_in_file(service.service)].impossible = service.impossible;
   std::erase_if(needs, [](const ServiceNeeds& service) { return service.impossible.has_value(); });
   plan.lower_bound = lower_bound_of(judge, needs);
-  plan.baseline = baseline_of(fleet, needs);
+  plan.baseline = baseline_of(order.sorted(), needs);
 
   judge.use_threads(threads);
   std::vector<Node> nodes =
@@ -112,8 +158,9 @@ Plan plan_fleet(const Fleet& fleet, int threads, const std::function<void(double
     plan.interrupted = true;
   }
 
-  std::ranges::sort(nodes, {}, [](const Node& node) { return std::tie(node.type, node.mix); });
-  for (const Node& node : nodes) record(plan, judge, node);
+  std::ranges::sort(nodes, {},
+                    [&](const Node& node) { return std::pair(node.type, order.as_in_file(node.mix)); });
+  for (const Node& node : nodes) record(plan, judge, order, node);
   plan.cost = cost_of(fleet, nodes);
   plan.mixes_simulated = judge.mixes_simulated();
   add_fleet_warnings(plan);

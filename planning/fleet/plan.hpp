@@ -38,10 +38,10 @@ struct Plan {
   // The search was cut short; the plan holds, but may not be the best that it would have found.
   bool interrupted = false;
   std::size_t mixes_simulated = 0;
-  std::vector<std::string> unknown_memory;  // The services.
   std::vector<std::string> warnings;
 
   [[nodiscard]] bool complete() const;
+  [[nodiscard]] double cpu_cores() const;
   [[nodiscard]] int spare_gpus() const;
   [[nodiscard]] double spare_cost() const;
   // As shares of the lower bound and of the baseline.

@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "base/readable.hpp"
-#include "importers/import_files.hpp"
+#include "planning/card_change.hpp"
 #include "planning/fleet/fleet_keys.hpp"
 #include "planning/prepare.hpp"
+#include "planning/sizing_inputs.hpp"
 #include "scenario/keys/tenant_keys.hpp"
 #include "scenario/yaml/scalars.hpp"
 #include "scenario/yaml/words.hpp"
@@ -15,19 +16,8 @@
 namespace cotenant {
 namespace {
 
-std::optional<Duration> longest_log(const Fleet& fleet) {
-  Scenario logs;
-  for (const Service& service : fleet.services) {
-    if (std::holds_alternative<Replay>(service.tenant.arrivals))
-      logs.tenants.push_back({.arrivals = service.tenant.arrivals});
-  }
-  import_files(logs);
-  std::optional<Duration> longest;
-  for (const Tenant& tenant : logs.tenants) {
-    // Arrivals stop just before the duration.
-    longest = std::max(longest, std::optional(std::get<Replay>(tenant.arrivals).offsets->back() + 1ms));
-  }
-  return longest;
+bool has_log(const Service& service) {
+  return std::holds_alternative<Replay>(service.tenant.arrivals);
 }
 
 }  // namespace
@@ -48,25 +38,43 @@ Fleet fleet_from(const yaml::Value& document) {
 }
 
 void prepare(Fleet& fleet) {
-  if (!fleet.duration_given) fleet.run.duration = longest_log(fleet).value_or(fleet.run.duration);
+  if (!fleet.run.duration_given && std::ranges::any_of(fleet.services, has_log))
+    fleet.run.duration += fleet.run.warmup;
   if (fleet.run.warmup >= fleet.run.duration) {
     throw InputError({.file = fleet.run.file, .key = "warmup"},
                      fmt::format("{} leaves nothing to measure; it must be less than `duration`, {}",
                                  readable(fleet.run.warmup), readable(fleet.run.duration)));
   }
-  // Traces are fitted to their solo latency on the first type, which `slowdown` is relative to.
+  // A trace that names no card is taken to be from the first type.
   Scenario all = fleet.run;
   all.gpu = fleet.types.front().profile;
   for (const Service& service : fleet.services) all.tenants.push_back(service.tenant);
-  prepare(all);
-  for (std::size_t index = 0; index < all.tenants.size(); ++index)
+  prepare_as_traced(all, nullptr);
+  for (std::size_t index = 0; index < all.tenants.size(); ++index) {
     fleet.services[index].tenant = std::move(all.tenants[index]);
+  }
   fleet.run.warnings = std::move(all.warnings);
+  for (const GpuType& type : fleet.types) tenants_on(fleet, type);
+}
+
+std::vector<Tenant> tenants_on(const Fleet& fleet, const GpuType& type) {
+  std::vector<Tenant> allowed;
+  for (const Service& service : fleet.services) {
+    if (service.may_use(type)) allowed.push_back(service.tenant);
+  }
+  move_to_card(allowed, *type.profile, type.slowdown,
+               fmt::format("`slowdown: 2.5` for the GPU type {} on line {}", type.name, type.where.line));
+  std::vector<Tenant> tenants;
+  auto next = allowed.begin();
+  for (const Service& service : fleet.services)
+    tenants.push_back(service.may_use(type) ? *next++ : service.tenant);
+  return tenants;
 }
 
 Fleet load_fleet(const std::filesystem::path& file) {
   Fleet fleet = fleet_from(yaml::Value::from_file(file));
   prepare(fleet);
+  for (Service& service : fleet.services) complete_for_sizing(service.tenant);
   return fleet;
 }
 

@@ -15,6 +15,10 @@ Fleet fleet_from(const yaml::Value& document);
 // Imports them, as `prepare` does for a scenario.
 void prepare(Fleet& fleet);
 
+// By service, at the speed of that type of GPU.
+std::vector<Tenant> tenants_on(const Fleet& fleet, const GpuType& type);
+
+// Ready to be planned.
 Fleet load_fleet(const std::filesystem::path& file);
 
 const yaml::Shape& fleet_shape();

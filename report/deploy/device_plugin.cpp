@@ -14,8 +14,6 @@ constexpr std::string_view plugin_map = "cotenant-device-plugin";
 constexpr std::string_view mig_map = "cotenant-mig-parted";
 
 constexpr std::string_view policies = "clusterpolicies.nvidia.com";
-// The plugin's MPS daemon starts with no more replicas than this before compute capability 7.5.
-constexpr int mps_replicas_before_turing = 16;
 
 void require_mps_replicas_allowed(const Layout& layout) {
   const Card& card = layout.card;
@@ -23,14 +21,14 @@ void require_mps_replicas_allowed(const Layout& layout) {
     throw InputError(fmt::format("the device plugin allows at most {} replicas under MPS, not {}",
                                  plugin_mps_replicas, layout.slots));
   }
-  if (layout.slots <= mps_replicas_before_turing || card.name.empty() ||
+  if (layout.slots <= plugin_mps_replicas_before_turing || card.name.empty() ||
       card.generation >= Generation::turing)
     return;
   throw InputError(
       fmt::format("the device plugin allows at most {} replicas under MPS below compute capability 7.5, and "
                   "this result has {} on a {}{}. "
                   "Run size or plan again, and export that result",
-                  mps_replicas_before_turing, layout.slots, card.name,
+                  plugin_mps_replicas_before_turing, layout.slots, card.name,
                   card.generation ? "" : ", whose generation it does not state"));
 }
 
@@ -75,12 +73,13 @@ bool uses_mps(const Deployment& deployment) {
 // Only a count that the user gave comes without a card.
 std::vector<std::string> unknown_card_warnings(const Deployment& deployment) {
   const Layout& layout = deployment.pools.front().layout;
-  if (!layout.card.name.empty() || !layout.shared_by_mps() || layout.slots <= mps_replicas_before_turing)
+  if (!layout.card.name.empty() || !layout.shared_by_mps() ||
+      layout.slots <= plugin_mps_replicas_before_turing)
     return {};
   return {
       fmt::format("This needs compute capability 7.5 or later. On an older GPU, such as a V100, the device "
                   "plugin allows at most {} replicas under MPS.",
-                  mps_replicas_before_turing)};
+                  plugin_mps_replicas_before_turing)};
 }
 
 // The operator hands its mig.strategy to every node as MIG_STRATEGY, which overrides each entry's

@@ -18,8 +18,9 @@ using nlohmann::json;
 using ::testing::HasSubstr;
 
 std::string service(std::string_view name, std::string_view keys, std::string_view block_time = "10us") {
-  return fmt::format("  - {{name: {}, {}, request: [{{kernel: {{block_time: {}, blocks: 132}}}}]}}\n", name,
-                     keys, block_time);
+  const char* memory = keys.find("memory: ") == std::string_view::npos ? "memory: 0, " : "";
+  return fmt::format("  - {{name: {}, {}{}, request: [{{kernel: {{block_time: {}, blocks: 132}}}}]}}\n", name,
+                     memory, keys, block_time);
 }
 
 std::string light(std::string_view name, std::string_view keys) {
@@ -156,16 +157,17 @@ TEST(Plan, FindsThePackingThatFirstFitMisses) {
 }
 
 TEST(Plan, ChoosesTheReplicasForADemand) {
-  const json plan = planned(fleet(service("api", "demand: {every: 400us}, slo: {p99: 5ms}", "1ms")));
+  const json plan =
+      planned(fleet(service("api", "demand: {every: 400us}, balancer: round-robin, slo: {p99: 5ms}", "1ms")));
   EXPECT_EQ(plan["services"][0]["replicas"], 3);
   EXPECT_EQ(plan["gpus"], 3);
   EXPECT_EQ(plan["lower_bound"]["set_by"], "time");
-  EXPECT_EQ(plan["memory_checked"], false);
 }
 
 TEST(Plan, SpareCapacityAddsDemandAndIdleNodes) {
-  const json plan = planned(fleet(service("api", "demand: {every: 400us}, slo: {p99: 5ms}", "1ms"),
-                                  "gpus: [h100]\nspare: {demand: 50%, nodes: 1}"));
+  const json plan =
+      planned(fleet(service("api", "demand: {every: 400us}, balancer: round-robin, slo: {p99: 5ms}", "1ms"),
+                    "gpus: [h100]\nspare: {demand: 50%, nodes: 1}"));
   EXPECT_EQ(plan["gpus"], 4);
   EXPECT_EQ(plan["spare"]["gpus"], 1);
 }
@@ -174,8 +176,8 @@ TEST(Plan, PlaysTheWholeOfARequestLog) {
   const Scratch folder;
   std::string log = "timestamp\n0\n";
   for (int row = 0; row < 3000; ++row) log += fmt::format("{}\n", 60 + row / 1500.0);
-  const std::string demand =
-      fmt::format("demand: {{trace: '{}'}}, slo: {{p99: 5ms}}", folder.write("log.csv", log));
+  const std::string demand = fmt::format("demand: {{trace: '{}'}}, balancer: round-robin, slo: {{p99: 5ms}}",
+                                         folder.write("log.csv", log));
   EXPECT_EQ(planned(fleet(service("api", demand, "1ms")))["services"][0]["replicas"], 2);
 }
 

@@ -10,6 +10,7 @@
 #include "planning/prepare.hpp"
 #include "planning/slots.hpp"
 #include "planning/verification.hpp"
+#include "scenario/arrival_sequence.hpp"
 #include "scenario/read_scenario.hpp"
 #include "sim/simulate.hpp"
 #include "tests/support/process.hpp"
@@ -30,7 +31,8 @@ constexpr std::string_view one_millisecond = "request: [{kernel: {block_time: 1m
 constexpr std::string_view tiny = "request: [{kernel: {block_time: 10us, blocks: 1}}]";
 
 std::string tenant(std::string_view name, std::string_view keys, std::string_view work) {
-  return fmt::format("  - {{name: {}, {}, {}}}\n", name, keys, work);
+  const char* memory = keys.find("memory") == std::string_view::npos ? "memory: 0, " : "";
+  return fmt::format("  - {{name: {}, {}{}, {}}}\n", name, memory, keys, work);
 }
 
 std::string scenario(const std::string& tenants, std::string_view keys = "") {
@@ -81,11 +83,6 @@ TEST(Size, ContextsCountTowardsMemory) {
   expect_answer(result, 7, "memory");
   EXPECT_EQ(result["memory_checked"], true);
   EXPECT_EQ(result["marginal"], false);
-}
-
-TEST(Size, UnknownMemoryIsSaidToBeUnchecked) {
-  EXPECT_EQ(sized(scenario(busy_api))["unknown_memory"], json::array({"api"}));
-  EXPECT_THAT(run_size(scenario(busy_api)).out, HasSubstr("Memory was not checked"));
 }
 
 TEST(Size, NotEvenOneExitsWithOne) {
@@ -236,7 +233,9 @@ TEST(Size, TheHighestRateIsThatOfQueueingTheory) {
 TEST(Size, ADividedDemandHasAFewestCountToo) {
   const std::string host_bound = "request: [{cpu: 10ms}, {kernel: {block_time: 10us, blocks: 1}}]";
   const json result =
-      sized(scenario(tenant("api", "arrivals: {every: 4ms}, slo: {p99: 30ms}, memory: 9.6GiB", host_bound)),
+      sized(scenario(tenant("api",
+                            "arrivals: {every: 4ms}, balancer: round-robin, slo: {p99: 30ms}, memory: 9.6GiB",
+                            host_bound)),
             {"--divide"});
   EXPECT_EQ(result["min_replicas"], 3);
   expect_answer(result, 7, "memory");
@@ -364,11 +363,16 @@ TEST(Slots, AdmitEveryMixThatFillsThem) {
 TEST(Demand, APartOfASpreadLogKeepsEachReplicasRows) {
   const auto rows =
       std::make_shared<const std::vector<Duration>>(std::vector<Duration>{0s, 1s, 2s, 3s, 4s, 5s, 6s});
-  const Tenant whole =
-      divided({.arrivals = Replay{.offsets = rows}, .slo = {.throughput_per_second = 90}}, 3);
-  const Tenant part = part_of(whole, 2);
-  EXPECT_THAT(*std::get<Replay>(part.arrivals).offsets, ElementsAre(0s, 1s, 3s, 4s, 6s));
-  EXPECT_EQ(part.slo.throughput_per_second, 60);
+  const Tenant whole = divided({.arrivals = Replay{.offsets = rows},
+                                .balancer = Balancer::round_robin,
+                                .slo = {.throughput_per_second = 90}},
+                               3);
+  const Scenario part{.duration = 10s, .tenants = {part_of(whole, 2)}};
+  std::vector<Duration> second;
+  for (ArrivalSequence arrivals(part, {0, 1}); arrivals.peek() != never;)
+    second.push_back(arrivals.take() - run_start);
+  EXPECT_THAT(second, ElementsAre(1s, 4s));
+  EXPECT_EQ(part.tenants[0].slo.throughput_per_second, 60);
 }
 
 }  // namespace

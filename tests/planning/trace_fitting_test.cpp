@@ -11,16 +11,31 @@
 namespace cotenant::testing {
 namespace {
 
-nlohmann::json simulated(const std::string& lines) {
+Outcome run_simulate(const std::string& lines, std::vector<std::string> options = {}) {
   const Scratch scratch;
-  return run_cotenant({"simulate", scratch.write("s.yaml", "version: 1\n" + lines), "--json", "--no-what-if"})
-      .json();
+  options.insert(options.begin(),
+                 {"simulate", scratch.write("s.yaml", "version: 1\n" + lines), "--json", "--no-what-if"});
+  return run_cotenant(options);
 }
 
-nlohmann::json alone(const std::string& model, const std::string& keys, const std::string& gpu = "h100") {
+nlohmann::json simulated(const std::string& lines) {
+  return run_simulate(lines).json();
+}
+
+std::string traced(const std::string& model, const std::string& keys, const std::string& gpu = "h100",
+                   const std::string& tenant_keys = "") {
   const std::string trace = std::filesystem::absolute("tests/fixtures/h100/pytorch/" + model + ".json.gz");
-  return simulated(
-      fmt::format("gpu: {}\ntenants: [{{name: a, workload: {{trace: '{}'{}}}}}]", gpu, trace, keys));
+  return fmt::format("gpu: {}\ntenants: [{{name: a, workload: {{trace: '{}'{}}}{}}}]", gpu, trace, keys,
+                     tenant_keys);
+}
+
+nlohmann::json alone(const std::string& model, const std::string& keys) {
+  return simulated(traced(model, keys));
+}
+
+void expect_refusal(const Outcome& outcome, const std::string& advice) {
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_THAT(outcome.err, ::testing::HasSubstr(advice));
 }
 
 double p50_of(const nlohmann::json& result) {
@@ -36,10 +51,15 @@ TEST(TraceFitting, ATraceAloneTakesItsSoloLatency) {
   }
 }
 
-TEST(TraceFitting, WithoutASoloLatencyItKeepsTheProfiledPaceAndWarns) {
-  const nlohmann::json result = alone("resnet50_b1", "");
-  EXPECT_NEAR(p50_of(result), 8800, 300);
-  EXPECT_THAT(result["warnings"].dump(), ::testing::HasSubstr("solo_latency"));
+TEST(TraceFitting, ATraceBoundByItsHostKeepsTheProfiledPaceOnlyWhenAsked) {
+  expect_refusal(run_simulate(traced("resnet50_b1", "")), "needs `solo_latency`");
+  EXPECT_NEAR(p50_of(alone("resnet50_b1", ", solo_latency: traced")), 8800, 300);
+}
+
+TEST(TraceFitting, OneTraceDoesNotStandForLargerBatches) {
+  expect_refusal(
+      run_simulate(traced("resnet50_b1", ", solo_latency: 4884us", "h100", ", batching: {max_size: 8}")),
+      "`batching.sizes`");
 }
 
 TEST(TraceFitting, ASoloLatencyBelowTheKernelsOwnTimeDrawsAWarning) {
@@ -48,9 +68,17 @@ TEST(TraceFitting, ASoloLatencyBelowTheKernelsOwnTimeDrawsAWarning) {
   EXPECT_THAT(result["warnings"].dump(), ::testing::HasSubstr("kernels alone take longer"));
 }
 
-TEST(TraceFitting, ATraceFromAnotherGpuDrawsAWarning) {
-  EXPECT_THAT(alone("bert_b16", ", solo_latency: 5415us", "l4")["warnings"].dump(),
-              ::testing::HasSubstr("different GPU"));
+TEST(TraceFitting, ATraceFromAnotherCardIsConvertedOrRefused) {
+  const std::string on_h100 = traced("resnet50_b64", ", solo_latency: 5267us");
+  const std::string on_l4 = traced("resnet50_b64", ", solo_latency: 5267us", "l4");
+  expect_refusal(run_simulate(on_l4), "slowdown");
+  expect_refusal(run_simulate(on_h100, {"--gpu", "l4"}), "--slowdown");
+  expect_refusal(run_simulate("slowdown: 4\n" + on_l4, {"--gpu", "t4"}), "--slowdown");
+  const nlohmann::json converted = simulated("slowdown: 4\n" + on_l4);
+  EXPECT_NEAR(p50_of(converted), 4 * 5000, 1500);
+  EXPECT_EQ(converted["checked_on_hardware"], false);
+  EXPECT_NEAR(p50_of(run_simulate(on_h100, {"--gpu", "l4", "--slowdown", "4"}).json()), p50_of(converted),
+              200);
 }
 
 TEST(Batching, ABatchLeavesWhenFullOrLateAndItsTimeIsInterpolated) {

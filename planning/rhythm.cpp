@@ -1,0 +1,100 @@
+#include "planning/rhythm.hpp"
+
+#include <algorithm>
+
+#include "base/interrupt.hpp"
+#include "planning/demand.hpp"
+#include "planning/sample.hpp"
+#include "scenario/limits.hpp"
+#include "sim/simulate.hpp"
+
+namespace cotenant {
+namespace {
+
+class LoneRequest final : public Sink {
+ public:
+  [[nodiscard]] Detail detail() const override { return Detail::execution; }
+
+  using Sink::on;
+  void on(const RequestRecord& request) override { length = std::max(length, request.end - request.due); }
+  void on(const ExecutionRecord& stretch) override {
+    // Shorter pauses are gaps between launches.
+    constexpr Duration pause = 200us;
+    if (gpu_starts.empty() || stretch.begin > busy_until_ + pause)
+      gpu_starts.push_back(stretch.ready - run_start);
+    busy += stretch.end - stretch.begin;
+    busy_until_ = std::max(busy_until_, stretch.end);
+  }
+
+  Duration length = 1us;
+  Duration busy = 1us;
+  std::vector<Duration> gpu_starts;
+
+ private:
+  Instant busy_until_;
+};
+
+LoneRequest lone_request(const Scenario& scenario, Tenant tenant) {
+  tenant.name = "alone";
+  tenant.arrivals = ClosedLoop{};
+  tenant.replicas = tenant.instances = 1;
+  tenant.max_requests = 1;
+  tenant.start = {};
+  tenant.batching = {};
+  tenant.phases.clear();
+  const Scenario alone{.gpu = scenario.gpu,
+                       .sharing = scenario.sharing,
+                       .duration = limits::request_time,
+                       .tenants = {std::move(tenant)}};
+  NameTable names;
+  LoneRequest request;
+  if (sim::simulate(alone, names, request, {.stop = &interrupt_flag()}).interrupted) throw Interrupted();
+  return request;
+}
+
+Rhythm rhythm_of(const Scenario& scenario, const Tenant& tenant) {
+  const LoneRequest request = lone_request(scenario, tenant);
+  Rhythm rhythm{.request = request.length + tenant.batching.max_delay, .gpu_starts = request.gpu_starts};
+  if (rhythm.gpu_starts.empty()) rhythm.gpu_starts.emplace_back();
+  double per_second = 0;
+  if (const auto* loop = std::get_if<ClosedLoop>(&tenant.arrivals)) {
+    rhythm.cycle = loop->think + request.length;
+    per_second =
+        std::min(tenant.replicas * tenant.instances / to_seconds(rhythm.cycle), 1 / to_seconds(request.busy));
+  } else {
+    const double rate = *rate_of(tenant);
+    rhythm.cycle =
+        std::max(from_seconds(std::min(1 / rate, to_seconds(limits::request_time))), request.length);
+    per_second = rate * tenant.replicas;
+  }
+  rhythm.launches_per_second = per_second * launches_of(tenant);
+  return rhythm;
+}
+
+}  // namespace
+
+std::vector<Rhythm> rhythms_of(const Scenario& scenario) {
+  std::vector<Rhythm> rhythms;
+  rhythms.reserve(scenario.tenants.size());
+  for (const Tenant& tenant : scenario.tenants) rhythms.push_back(rhythm_of(scenario, tenant));
+  return rhythms;
+}
+
+double launches_of(const Tenant& tenant) {
+  constexpr double for_any_request = 20;
+  double launches = for_any_request;
+  for (const Step& step : tenant.work.front().workload->requests.front()) {
+    const auto* run = std::get_if<Launches>(&step);
+    if (run == nullptr) continue;
+    for (const Kernel& kernel : run->kernels) launches += kernel.repeat;
+  }
+  return launches;
+}
+
+bool has_phase(const Tenant& tenant) {
+  if (tenant.max_requests) return false;
+  const auto* loop = std::get_if<ClosedLoop>(&tenant.arrivals);
+  return std::holds_alternative<Periodic>(tenant.arrivals) || (loop != nullptr && loop->think > 0s);
+}
+
+}  // namespace cotenant

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "scenario/scenario.hpp"
+
+// A trace's kernel times hold only on the model of card on which it was taken. Cards go by the driver's
+// names.
+namespace cotenant {
+
+bool is_same_model(std::string_view one, std::string_view other);
+
+bool is_from_another_card(const Work& work, std::string_view card);
+
+// Throws an InputError if a trace of the tenant's is from another model. `remedy` says where a slowdown goes.
+void require_traced_on(std::string_view card, const Tenant& tenant, std::string_view remedy);
+
+}  // namespace cotenant

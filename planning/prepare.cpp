@@ -96,13 +96,13 @@ class TraceFitter {
 
 void prepare_as_traced(Scenario& scenario, const GpuProfile* written_for) {
   import_files(scenario);
+  check_expected_names(scenario);
   TraceFitter fitter(scenario, written_for != nullptr ? written_for : scenario.gpu.get());
   for (Tenant& tenant : scenario.tenants) {
     check_batch_sizes(tenant);
     fitter.fit(tenant);
     fill_batch_sizes(tenant);
   }
-  check_expected_names(scenario);
 }
 
 void prepare(Scenario& scenario, const GpuProfile* written_for) {

@@ -13,8 +13,10 @@ namespace cotenant::cli {
 // a full disk must not lose the result of a long run.
 void deliver(const std::function<void()>& write_files, std::string_view text);
 
-// Writes summary.json and its page, and commits the folder. An interrupted result never replaces a finished
-// one.
+// Writes summary.json and its page.
+void draft_with_page(const OutputFolder& folder, const Json& document, const Json* timeline = nullptr);
+
+// The same, and commits the folder.
 void commit_with_page(const OutputFolder& folder, const Json& document, const Json* timeline = nullptr);
 
 }  // namespace cotenant::cli

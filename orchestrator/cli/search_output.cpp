@@ -8,8 +8,33 @@
 #include "base/log.hpp"
 #include "orchestrator/cli/delivery.hpp"
 #include "planning/parallel.hpp"
+#include "report/stored_result.hpp"
 
 namespace cotenant::cli {
+namespace {
+
+bool was_cut_short(const Json& document) {
+  return document.contains("interrupted") && document["interrupted"] == true;
+}
+
+bool holds_finished_result(const OutputFolder& folder) {
+  try {
+    return !was_cut_short(read_document(folder.path()));
+  } catch (const InputError&) {
+    // One of a later version cannot be read, and may well be finished.
+    return std::filesystem::exists(document_file(folder.path()));
+  }
+}
+
+// An unfinished answer cannot be deployed, so it never replaces one that can.
+void store(const OutputFolder& folder, const Json& document) {
+  if (!was_cut_short(document) || !holds_finished_result(folder)) return commit_with_page(folder, document);
+  draft_with_page(folder, document);
+  log::warning(fmt::format("the finished result stays in {}; the interrupted one is in {}",
+                           folder.path().string(), folder.commit_aside().string()));
+}
+
+}  // namespace
 
 void add_options(std::vector<Option>& options, SearchOptions& search) {
   options.push_back({"--json", "", "Print the result as one JSON document", &search.json});
@@ -41,7 +66,7 @@ SearchOutput::SearchOutput(const SearchOptions& options, std::string_view kind) 
 void SearchOutput::deliver(const Json& document, const std::string& text) const {
   for (const Json& warning : document.at("warnings")) log::warning(warning.get<std::string>());
   const auto write_files = [&] {
-    if (folder_) commit_with_page(*folder_, document);
+    if (folder_) store(*folder_, document);
   };
   cli::deliver(write_files, json_ ? document_text(document) : text);
 }

@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "importers/csv_reader.hpp"
+#include "importers/other_files.hpp"
 
 namespace cotenant {
 namespace {
@@ -50,11 +51,13 @@ void refuse_nsys_report(const InputFile& file) {
 
 // A trace is one document, whose first keys are a profiler's. A log is an object on each line, or a list of
 // them.
-FileFormat format_of_json(std::string_view head) {
+FileFormat format_of_json(const InputFile& file, std::string_view head) {
   const auto mentions = [&](std::string_view key) { return boost::contains(head, key); };
   constexpr std::array trace_keys{R"("traceEvents")"sv, R"("deviceProperties")"sv,
                                   R"("cotenant_recording")"sv};
   if (std::ranges::any_of(trace_keys, mentions)) return FileFormat::chrome_trace;
+  refuse_other_json(file);
+  if (mentions(R"("resultType")")) return FileFormat::json_log;
   if (head.starts_with('[')) return mentions(R"("ph")") ? FileFormat::chrome_trace : FileFormat::json_log;
   const std::string_view line = head.substr(0, head.find_first_of("\r\n"));
   const bool is_row =
@@ -83,7 +86,7 @@ FileFormat format_of(const InputFile& file) {
   const std::size_t second = head.find_first_not_of(" \t\r\n", 1);
   const bool is_list = head.starts_with('[') &&
                        (second == std::string_view::npos || boost::contains("{[]", head.substr(second, 1)));
-  if (head.starts_with('{') || is_list) return format_of_json(head);
+  if (head.starts_with('{') || is_list) return format_of_json(file, head);
   const std::string words = column_key(head);
   return boost::contains(words, "grdx") && boost::contains(words, "blkx") ? FileFormat::nsys_csv
                                                                           : FileFormat::table_log;

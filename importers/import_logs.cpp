@@ -19,12 +19,19 @@ class LogCache {
   explicit LogCache(Scenario& scenario) : scenario_(&scenario) {}
 
   const Log& whole(const LogSource& source) {
-    Log& log = logs_[{source.file.lexically_normal(), source.column, source.unit}];
-    if (log) return log;
+    const Reading reading{source.file.lexically_normal(),
+                          source.column,
+                          source.unit,
+                          source.rows,
+                          source.values,
+                          source.resolution};
+    if (const auto known = logs_.find({reading, {}, {}}); known != logs_.end()) return known->second;
+    if (const auto known = logs_.find({reading, source.from, source.to}); known != logs_.end())
+      return known->second;
     InputFile file(source.file);
-    log = std::make_shared<const RequestLog>(read_request_log(file, source));
+    const Log log = std::make_shared<const RequestLog>(read_request_log(file, source));
     for (const std::string& warning : log->warnings) warn(*scenario_, warning);
-    return log;
+    return logs_[{reading, log->is_whole ? Time() : source.from, log->is_whole ? Time() : source.to}] = log;
   }
 
   Offsets replayed(const LogSource& source, Duration delay) {
@@ -38,9 +45,11 @@ class LogCache {
 
  private:
   using Time = std::optional<Duration>;
+  using Reading =
+      std::tuple<std::filesystem::path, std::string, Time, std::optional<LogSource::Rows>, std::string, Time>;
 
   Scenario* scenario_;
-  std::map<std::tuple<std::filesystem::path, std::string, Time>, Log> logs_;
+  std::map<std::tuple<Reading, Time, Time>, Log> logs_;
   std::map<std::tuple<Log, Time, Time, double, Duration>, Offsets> parts_;
 };
 

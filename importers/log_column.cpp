@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "importers/csv_reader.hpp"
 #include "importers/written_number.hpp"
@@ -12,21 +13,43 @@ namespace {
 
 constexpr std::string_view default_column = "timestamp";
 
+// Best first: a request's start beats the moment at which it was logged.
+constexpr std::array<std::string_view, 10> lesser_time_names{"arrivaltime", "starttime", "startutc", "msec",
+                                                             "timeiso8601", "timelocal", "datetime", "ts",
+                                                             "time",        "date"};
+constexpr int like_timestamp = lesser_time_names.size() + 1;
+
 // Higher is better; 0 is another column.
 int match_of(std::string_view name, const LogSource& source) {
   const std::string_view wanted = source.column.empty() ? default_column : source.column;
-  if (name == wanted) return 3;
+  if (name == wanted) return like_timestamp + 2;
   const std::string key = column_key(name);
-  if (key == column_key(wanted)) return 2;
-  if (!source.column.empty() || !key.starts_with(default_column)) return 0;
-  const std::string_view rest = std::string_view(key).substr(default_column.size());
-  return rest == "utc" || time_unit_named(rest) ? 1 : 0;
+  if (key == column_key(wanted)) return like_timestamp + 1;
+  if (!source.column.empty()) return 0;
+  if (names_timestamp(name)) return like_timestamp;
+  return static_cast<int>(lesser_time_names.end() - std::ranges::find(lesser_time_names, key));
 }
 
 }  // namespace
 
-bool has_time_column(ColumnNames names, const LogSource& source) {
-  return std::ranges::any_of(names, [&](const std::string& name) { return match_of(name, source) > 0; });
+bool names_timestamp(std::string_view name) {
+  const std::string key = column_key(name);
+  if (!key.starts_with(default_column)) return false;
+  const std::string_view rest = std::string_view(key).substr(default_column.size());
+  return rest.empty() || rest == "utc" || time_unit_named(rest);
+}
+
+bool has_time_column(ColumnNames names, const LogSource& source, TimeNames accepted) {
+  const int least = accepted == TimeNames::any ? 1 : like_timestamp;
+  return std::ranges::any_of(names, [&](const std::string& name) { return match_of(name, source) >= least; });
+}
+
+std::string listed_names(ColumnNames names) {
+  constexpr std::size_t most_listed = 12;
+  std::string listed;
+  for (const std::string& name : names.first(std::min(names.size(), most_listed)))
+    listed += (listed.empty() ? "" : ", ") + quoted_excerpt(name);
+  return listed;
 }
 
 std::optional<Duration> unit_in_name(std::string_view name) {
@@ -50,11 +73,7 @@ std::size_t find_time_column(const InputFile& file, ColumnNames names, const Log
   const auto match = [&](const std::string& name) { return match_of(name, source); };
   const auto best = std::ranges::max_element(names, {}, match);
   if (best == names.end() || match(*best) == 0) {
-    constexpr std::size_t most_listed = 12;
-    std::string listed;
-    for (const std::string& name : names.first(std::min(names.size(), most_listed))) {
-      listed += (listed.empty() ? ", only " : ", ") + quoted_excerpt(name);
-    }
+    const std::string listed = names.empty() ? "" : ", only " + listed_names(names);
     file.refuse(
         fmt::format("has no column called {}{}. A request log needs one: name it in a header, or choose "
                     "another (`column: NAME`, or --column NAME)",
@@ -72,12 +91,16 @@ std::size_t find_time_column(const InputFile& file, ColumnNames names, const Log
 std::optional<Duration> stated_unit(ColumnNames names, std::size_t column, const LogSource& source,
                                     bool is_json) {
   if (source.unit) return source.unit;
+  // nginx's $msec is in seconds.
+  if (column_key(names[column]) == "msec") return std::nullopt;
   if (const auto unit = unit_in_name(names[column])) return unit;
+  if (const auto unit = time_unit_named(column_key(names[column]))) return unit;
+  if (column_key(names[column]) != default_column) return std::nullopt;
   const auto has = [&](std::string_view key) { return std::ranges::count(names, key, column_key) > 0; };
-  // Mooncake's traces count milliseconds, and are known by their other fields.
-  const bool is_mooncake = has("hashids") || (is_json && has("inputlength") && has("outputlength"));
-  return is_mooncake && column_key(names[column]) == default_column ? std::optional<Duration>(1ms)
-                                                                    : std::nullopt;
+  // The public traces are known by their other fields.
+  if (has("hashids") || (is_json && has("inputlength") && has("outputlength"))) return 1ms;  // Mooncake
+  if (has("requesttokens") && has("responsetokens")) return 1s;                              // BurstGPT
+  return std::nullopt;
 }
 
 }  // namespace cotenant

@@ -13,7 +13,17 @@ namespace cotenant {
 
 using ColumnNames = std::span<const std::string>;
 
-bool has_time_column(ColumnNames names, const LogSource& source);
+// Where the source names no column: `timestamp` alone, or failing that also the names that servers and
+// dashboards use, such as `start_time` and `Time`.
+enum class TimeNames { timestamp, any };
+
+bool has_time_column(ColumnNames names, const LogSource& source, TimeNames accepted);
+
+// `timestamp`, also with a unit after it.
+bool names_timestamp(std::string_view name);
+
+// "'a', 'b', 'c'", for a message.
+std::string listed_names(ColumnNames names);
 
 // Refuses a log that has none, or several. `line` is where the names stand.
 std::size_t find_time_column(const InputFile& file, ColumnNames names, const LogSource& source, int line);

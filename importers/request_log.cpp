@@ -3,131 +3,106 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <variant>
 
-#include "base/printable.hpp"
 #include "base/readable.hpp"
-#include "importers/csv_reader.hpp"
+#include "importers/draw_arrivals.hpp"
 #include "importers/file_format.hpp"
-#include "importers/json_stream.hpp"
-#include "importers/log_column.hpp"
-#include "importers/log_warnings.hpp"
-#include "importers/timestamp_column.hpp"
+#include "importers/limits.hpp"
+#include "importers/log_checks.hpp"
+#include "importers/log_resolution.hpp"
+#include "importers/log_rows.hpp"
+#include "importers/log_series.hpp"
 
 namespace cotenant {
 namespace {
 
-void take_times(RequestLog& log, TimestampColumn& times) {
-  log.offsets = times.take_offsets();
-  log.length = log.offsets.back() + 1ns;
+LogRows read_log_rows(InputFile& file, const LogSource& source) {
+  const FileFormat format = format_of(file);
+  if (!is_log(format)) {
+    file.refuse(
+        "is not a request log, which is an access log, or CSV, TSV or JSON Lines with a time in each row; a "
+        "profiler trace goes under `workload`");
+  }
+  if (format == FileFormat::json_log)
+    return is_prometheus_result(file) ? read_prometheus_result(file, source) : read_json_log(file, source);
+  if (!source.column.empty() || !is_access_log(file)) return read_table_log(file, source);
+  if (source.rows.value_or(LogSource::Rows::requests) != LogSource::Rows::requests || !source.values.empty())
+    file.refuse("is an access log, in which each line is one request; leave `rows` and `values` out");
+  return read_access_log(file);
+}
+
+// Dated offsets count from the earliest moment that the log covers.
+void move_origin(RequestLog& log, Duration earlier_by) {
+  if (log.origin) log.origin->since_1970 -= earlier_by;
+  for (Duration& offset : log.offsets) offset += earlier_by;
+}
+
+void take_requests(RequestLog& log, std::vector<Duration> times, const LogRows& rows,
+                   const LogSource& source) {
+  log.offsets = std::move(times);
+  const bool are_responses = !rows.latencies.empty();
+  if (!are_responses && !std::ranges::is_sorted(log.offsets)) std::ranges::sort(log.offsets);
+  log.resolution = source.resolution ? *source.resolution
+                   : are_responses   ? rows.times.precision()
+                                     : resolution_of(log.offsets, rows);
+  // Below this, rounding makes no burst that a GPU would notice.
+  if (log.resolution < 10us) log.resolution = {};
+  for (std::size_t row = 0; row < rows.latencies.size(); ++row) log.offsets[row] -= rows.latencies[row];
+  if (are_responses) move_origin(log, -std::ranges::min(log.offsets));
+  const Duration last = std::ranges::max(log.offsets);
+  scatter(log.offsets, log.resolution);
+  log.length = last + std::max(log.resolution, 1ns);
   const Duration span = log.offsets.back() - log.offsets.front();
   const Duration mean_gap = span > 0s ? span / (std::ssize(log.offsets) - 1) : 1s;
   // A log of relative times may have that gap before its first row.
-  log.tail = std::max(mean_gap - log.offsets.front() - 1ns, 0ns);
-  log.origin = times.origin();
-  log.notation = times.notation();
-  log.assumes_seconds = times.assumes_seconds();
-  log.warnings = times.warnings();
+  log.tail = std::max(mean_gap - log.offsets.front() - (log.length - log.offsets.back()), 0ns);
 }
 
-RequestLog read_table(InputFile& file, const LogSource& source) {
-  CsvReader table(file, [&](CsvReader::Cells cells) { return has_time_column(cells, source); });
-  if (!table.has_header()) refuse_text_above_json(file);
-  const std::size_t column = find_time_column(file, table.header(), source, table.line());
-  RequestLog log{.format = table.separator() == '\t' ? "TSV" : "CSV", .column = table.header()[column]};
-  TimestampColumn times({.file = file.name(), .key = printable(log.column)},
-                        stated_unit(table.header(), column, source, false), table.separator());
-  while (table.next_row()) times.add(table.cell(column), table.line());
-  take_times(log, times);
-  return log;
-}
-
-// The members of one row.
-class JsonRow : public JsonHandler<JsonRow> {
- public:
-  JsonRow() = default;
-
-  std::vector<std::string> names;
-  std::vector<std::variant<std::string, long double>> values;
-
-  void reset() {
-    depth = 0;
-    names.clear();
-    values.clear();
+void take_series(RequestLog& log, const std::vector<Duration>& times, const LogRows& rows,
+                 const LogSource& source) {
+  Series series = series_of(times, rows, source);
+  const Duration earlier_by = -std::min(std::ranges::min(series.buckets, {}, &Bucket::start).start, 0ns);
+  move_origin(log, earlier_by);
+  for (Bucket& bucket : series.buckets) {
+    bucket.start += earlier_by;
+    log.length = std::max(log.length, bucket.start + bucket.length);
   }
-  void key(std::string_view name) {
-    full_ = names.size() == import_limits::columns;
-    if (depth != 1 || full_) return;
-    names.emplace_back(name);
-    values.emplace_back();
+  log.resolution = series.step;
+  if (requests_in(series.buckets) > import_limits::log_rows) {
+    log.is_whole = false;
+    std::erase_if(series.buckets, [&](const Bucket& bucket) {
+      return bucket.start + bucket.length <= source.from || (source.to && bucket.start >= *source.to);
+    });
   }
-  void text(std::string_view value) {
-    if (depth == 1 && !full_) values.back() = std::string(value);
+  const double requests = requests_in(series.buckets);
+  if (requests > import_limits::log_rows) {
+    rows.times.refuse(0,
+                      fmt::format("the log stands for {:.0f} requests, more than the limit of {}; choose a "
+                                  "part of its {} with `from` and `to`",
+                                  requests, import_limits::log_rows, readable(log.length)));
   }
-  void number(long double value) {
-    if (depth == 1 && !full_) values.back() = value;
-  }
-
- private:
-  bool full_ = false;
-};
-
-// A row may spell the first row's name another way, but not with another unit.
-std::size_t member_like(const std::string& first, const JsonRow& row, const InputFile& file,
-                        const LogSource& source, int line) {
-  if (const auto same = std::ranges::find(row.names, first); same != row.names.end()) {
-    return same - row.names.begin();
-  }
-  const std::size_t column = find_time_column(file, row.names, source, line);
-  const std::optional<Duration> unit = unit_in_name(row.names[column]);
-  if (!source.unit && unit && unit != unit_in_name(first).value_or(1s)) {
-    file.refuse(
-        fmt::format("this row has {} but the first {}, which is another unit; write all rows the same way",
-                    quoted_excerpt(row.names[column]), quoted_excerpt(first)),
-        line);
-  }
-  return column;
-}
-
-RequestLog read_json_rows(InputFile& file, const LogSource& source) {
-  JsonStream json(file);
-  json.count_lines();
-  const bool is_list = json.take('[');
-  RequestLog log{.format = is_list ? "JSON" : "JSON Lines"};
-  std::optional<TimestampColumn> times;
-  JsonRow row;
-  while (is_list ? !json.take(']') : !json.at_end()) {
-    if (json.peek() != '{') json.expect('{');
-    const int line = json.line();
-    json.parse(row);
-    json.take(',');
-    if (!times) {
-      const std::size_t column = find_time_column(file, row.names, source, line);
-      log.column = row.names[column];
-      times.emplace(Location{.file = file.name(), .key = printable(log.column)},
-                    stated_unit(row.names, column, source, true), ',');
-    }
-    const std::size_t column = member_like(log.column, row, file, source, line);
-    std::visit([&](const auto& value) { times->add(value, line); }, row.values[column]);
-  }
-  if (!json.at_end()) json.refuse("not valid JSON: there is more text after the end of the list");
-  if (!times) file.refuse("the log has no rows");
-  take_times(log, *times);
-  return log;
+  log.offsets = draw_arrivals(series.buckets);
+  if (log.offsets.empty()) rows.times.refuse(0, "the log's counts or rates add up to no request");
 }
 
 }  // namespace
 
 RequestLog read_request_log(InputFile& file, const LogSource& source) {
-  const FileFormat format = format_of(file);
-  if (!is_log(format)) {
-    file.refuse(
-        "is not a request log, which is CSV, TSV or JSON Lines with a timestamp in each row; a profiler "
-        "trace goes under `workload`");
+  LogRows rows = read_log_rows(file, source);
+  std::vector<Duration> times = rows.times.take_offsets();
+  check_reading(times, rows, source);
+  RequestLog log{.format = rows.format,
+                 .column = rows.column,
+                 .notation = rows.times.notation(),
+                 .rows = rows.meaning,
+                 .values = rows.values_column,
+                 .origin = rows.times.origin(),
+                 .warnings = rows.warnings};
+  if (rows.meaning == LogSource::Rows::requests) {
+    take_requests(log, std::move(times), rows, source);
+  } else {
+    take_series(log, times, rows, source);
   }
-  RequestLog log = format == FileFormat::json_log ? read_json_rows(file, source) : read_table(file, source);
-  for (const std::string& doubt : doubts_about(log))
-    log.warnings.push_back(located({.file = file.name()}, doubt));
   return log;
 }
 

@@ -11,20 +11,24 @@ namespace cotenant {
 
 struct RequestLog {
   std::string format;    // For people: "CSV".
-  std::string column;    // As the file spells it.
+  std::string column;    // Of the times, as the file spells it.
   std::string notation;  // For people: "epoch milliseconds".
-  // Plain numbers, of which nothing tells the unit.
-  bool assumes_seconds = false;
+  LogSource::Rows rows = LogSource::Rows::requests;
+  std::string values;  // The column or metric of counts, rates or totals.
+  // The arrivals were placed at random within stretches of this length. Zero where they are as written.
+  Duration resolution{};
   // Sorted, from the start of the run.
   std::vector<Duration> offsets;
+  // False for counts of more requests than can be held: only those about the source's window were drawn.
+  bool is_whole = true;
   Duration length{};  // What the rows cover. It exceeds the last offset.
-  // The silence that is likely to have followed, before the next request: one mean gap.
+  // The silence that is likely to have followed, before the next request: up to one mean gap.
   Duration tail{};
   std::optional<LogOrigin> origin;  // None for relative times.
   std::vector<std::string> warnings;
 };
 
-// The whole log, as the source's column and unit say. It holds at least one arrival.
+// The log before any window or speed-up, the same on every call. It holds at least one arrival.
 RequestLog read_request_log(InputFile& file, const LogSource& source);
 
 // Without a window or a speed-up, so that the log needs no copy.

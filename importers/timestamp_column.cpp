@@ -21,6 +21,20 @@ long double in_seconds(long double number, Duration unit) {
   return number * static_cast<long double>(unit.count()) / 1e9L;
 }
 
+// Up to 6. A JSON number keeps about as many of an epoch time.
+int decimals_needed(long double number) {
+  constexpr int most = 6;
+  double fraction =
+      static_cast<double>(number - static_cast<long double>(static_cast<std::uint64_t>(number)));
+  int decimals = 0;
+  for (double slack = 3e-7; decimals < most && std::abs(fraction - std::round(fraction)) > slack;
+       slack *= 10) {
+    fraction *= 10;
+    ++decimals;
+  }
+  return decimals;
+}
+
 void note(auto& example, std::string_view text, int line) {
   if (example.line == 0) example = {line, quoted_excerpt(text)};
 }
@@ -34,14 +48,15 @@ void TimestampColumn::refuse(int line, const std::string& problem) const {
   throw InputError({where_.file, line, where_.key}, problem);
 }
 
-void TimestampColumn::count_row(int line) {
-  if (++rows_ <= import_limits::log_rows) return;
+void TimestampColumn::begin_row(int line) {
+  times_.emplace_back();
+  if (times_.size() <= import_limits::log_rows) return;
   refuse(line,
          fmt::format("the log has more rows than the limit of {}; use a part", import_limits::log_rows));
 }
 
 void TimestampColumn::add(std::string_view text, int line) {
-  count_row(line);
+  begin_row(line);
   if (const auto date = dates_.parse(text)) {
     add_date(*date, text, line);
   } else if (const auto number = parse_number(text)) {
@@ -57,8 +72,8 @@ void TimestampColumn::add(std::string_view text, int line) {
 }
 
 void TimestampColumn::add(long double number, int line) {
-  count_row(line);
-  store(number, line);
+  begin_row(line);
+  store(times_.size() - 1, number, 0, line);
 }
 
 void TimestampColumn::add_number(const WrittenNumber& number, std::string_view text, int line) {
@@ -72,11 +87,11 @@ void TimestampColumn::add_number(const WrittenNumber& number, std::string_view t
   Mark& mark = number.decimal_mark == ',' ? comma_ : point_;
   if (number.ambiguous) {
     note(mark.first_ambiguous, text, line);
-    mark.ambiguous.push_back(static_cast<double>(number.value));
+    mark.ambiguous.emplace_back(times_.size() - 1, static_cast<double>(number.value));
     return;
   }
   if (number.decimal_mark != 0) note(mark.as_decimal, text, line);
-  store(number.value, line);
+  store(times_.size() - 1, number.value, number.decimals, line);
 }
 
 TimestampColumn::Notation TimestampColumn::notation_of(long double number, int line) const {
@@ -99,13 +114,19 @@ TimestampColumn::Notation TimestampColumn::notation_of(long double number, int l
                      shown));
 }
 
-void TimestampColumn::store(long double number, int line) {
+void TimestampColumn::store(std::size_t row, long double number, int decimals, int line) {
   // Spreadsheets count days from 1900.
   constexpr long double days_to_1970 = 25'569;
   if (unit_ == 24h && number >= days_to_1970) number -= days_to_1970;
   const Notation notation = notation_of(number, line);
   agree(notation, line);
-  times_.emplace_back(std::llround(number * static_cast<long double>(notation.unit.count())));
+  times_[row] = Duration{std::llround(number * static_cast<long double>(notation.unit.count()))};
+  // Programs print a whole number that they hold as a float with one zero, which says nothing.
+  const int shown = std::max(decimals > 1 ? decimals : 0, decimals_needed(number));
+  shows_fractions_ = shows_fractions_ || shown > 0;
+  Duration digit = notation.unit;
+  for (int place = 0; place < shown; ++place) digit /= 10;
+  precision_ = std::min(precision_, digit);
 }
 
 void TimestampColumn::agree(Notation notation, int line) {
@@ -130,15 +151,15 @@ void TimestampColumn::add_date(const WrittenDate& date, std::string_view text, i
                        "such as +01:00, or none",
                        quoted_excerpt(text), notation_line_));
   }
-  if (date.day_first && date.month_first && date.day_first != date.month_first) {
+  precision_ = std::min(precision_, date.precision);
+  has_short_years_ = has_short_years_ || date.has_short_year;
+  times_.back() = date.month_first ? *date.month_first : *date.day_first;
+  if (date.day_first && date.day_first != times_.back()) {
     note(first_ambiguous_date_, text, line);
-    day_first_.push_back(*date.day_first);
-    month_first_.push_back(*date.month_first);
-    return;
+    day_first_.emplace_back(times_.size() - 1, *date.day_first);
   }
   if (!date.month_first) note(only_day_first_, text, line);
   if (!date.day_first) note(only_month_first_, text, line);
-  times_.push_back(date.day_first ? *date.day_first : *date.month_first);
 }
 
 void TimestampColumn::settle_numbers() {
@@ -158,18 +179,19 @@ void TimestampColumn::settle_numbers() {
                "and no grouping",
                comma_.first_ambiguous.text));
   }
-  if (!point_.ambiguous.empty() && !point && !comma && separator_ == ';') {
-    warnings_.push_back(located(
-        {where_.file, point_.first_ambiguous.line, where_.key},
-        fmt::format(
-            "the point in {} is read as a decimal point, but beside semicolons it often groups thousands; "
-            "if it does, save the column without grouping",
-            point_.first_ambiguous.text)));
+  if (!point_.ambiguous.empty() && !point && !comma && separator_ == ';' && unit_ < 1s) {
+    refuse(
+        point_.first_ambiguous.line,
+        fmt::format("{} is ambiguous: beside semicolons the point often groups thousands. If it does, save "
+                    "the column without grouping; if these are seconds, give `unit: s`",
+                    point_.first_ambiguous.text));
   }
-  for (const double number : point_.ambiguous)
-    store(comma ? number * 1000 : number, point_.first_ambiguous.line);
-  for (const double number : comma_.ambiguous)
-    store(point ? number * 1000 : number, comma_.first_ambiguous.line);
+  const auto settle = [&](const Mark& mark, bool groups) {
+    for (const auto& [row, number] : mark.ambiguous)
+      store(row, groups ? std::round(number * 1000) : number, groups ? 0 : 3, mark.first_ambiguous.line);
+  };
+  settle(point_, comma);
+  settle(comma_, point);
 }
 
 void TimestampColumn::settle_dates() {
@@ -179,38 +201,36 @@ void TimestampColumn::settle_dates() {
                        "2023-11-16",
                        only_day_first_.text, only_month_first_.text, only_month_first_.line));
   }
-  if (day_first_.empty()) return;
-  day_first_.insert(day_first_.end(), times_.begin(), times_.end());
-  month_first_.insert(month_first_.end(), times_.begin(), times_.end());
-  // Only the time between rows matters, and within one day both readings agree on it.
-  const auto equally_far = [apart = day_first_.front() - month_first_.front()](Duration one, Duration other) {
-    return one - other == apart;
-  };
-  if (only_day_first_.line == 0 && only_month_first_.line == 0 &&
-      !std::ranges::equal(day_first_, month_first_, equally_far)) {
+  if (day_first_.empty() || only_month_first_.line != 0) return;
+  if (only_day_first_.line != 0) {
+    for (const auto& [row, time] : day_first_) times_[row] = time;
+    return;
+  }
+  // Within one day both readings agree on the time between rows.
+  const auto apart = [&](const auto& reading) { return reading.second - times_[reading.first]; };
+  const auto equally_far = [&](const auto& reading) { return apart(reading) == apart(day_first_.front()); };
+  if (day_first_.size() < times_.size() || !std::ranges::all_of(day_first_, equally_far)) {
     refuse(first_ambiguous_date_.line,
            fmt::format("{} is ambiguous: the day or the month may come first; write dates as 2023-11-16",
                        first_ambiguous_date_.text));
   }
-  const std::deque<Duration>& reading = only_day_first_.line != 0 ? day_first_ : month_first_;
-  times_.assign(reading.begin(), reading.end());
 }
 
 std::vector<Duration> TimestampColumn::take_offsets() {
   settle_numbers();
   settle_dates();
   if (times_.empty()) refuse(0, "the log has no rows");
-  if (!std::ranges::is_sorted(times_)) std::ranges::sort(times_);
   if (notation_->kind != Notation::Kind::relative) {
     // A spreadsheet's day numbers are local time.
-    origin_ = {times_.front(), zone_.value_or(unit_ == 24h ? "" : "UTC")};
+    origin_ = {std::ranges::min(times_), zone_.value_or(unit_ == 24h ? "" : "UTC")};
     for (Duration& time : times_) time -= origin_->since_1970;
   }
-  if (notation_->kind == Notation::Kind::time_of_day && times_.back() > 12h) {
+  const Duration last = std::ranges::max(times_);
+  if (notation_->kind == Notation::Kind::time_of_day && last > 12h) {
     refuse(0, "times of day without a date are ambiguous here: the log may run past midnight; add the date");
   }
   constexpr auto longest = std::chrono::years{32};
-  if (times_.back() > longest) refuse(0, "the log spans more than 32 years; is one row's date wrong?");
+  if (last > longest) refuse(0, "the log spans more than 32 years; is one row's date wrong?");
   return std::move(times_);
 }
 

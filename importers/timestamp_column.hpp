@@ -22,14 +22,20 @@ class TimestampColumn {
   void add(std::string_view text, int line);
   void add(long double number, int line);
 
-  // Sorted, from the start of the run. Call it once.
+  // In the order of the rows, from the start of the run. Call it once.
   std::vector<Duration> take_offsets();
   // Once the offsets are taken: when they begin, unless the times are relative.
   [[nodiscard]] const std::optional<LogOrigin>& origin() const { return origin_; }
   // For people: "epoch milliseconds".
   [[nodiscard]] std::string notation() const;
   [[nodiscard]] bool assumes_seconds() const;
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  // Some number is not whole, or is written as if it need not be: 2.000.
+  [[nodiscard]] bool shows_fractions() const { return shows_fractions_; }
+  [[nodiscard]] bool has_short_years() const { return has_short_years_; }
+  // What the finest digit of any row stands for.
+  [[nodiscard]] Duration precision() const { return precision_; }
+
+  [[noreturn]] void refuse(int line, const std::string& problem) const;
 
  private:
   struct Notation {
@@ -46,15 +52,14 @@ class TimestampColumn {
   struct Mark {
     Example as_decimal;
     Example first_ambiguous;
-    std::deque<double> ambiguous;
+    std::deque<std::pair<std::size_t, double>> ambiguous;  // With their rows.
   };
 
   static std::string name_of(Notation notation);
-  [[noreturn]] void refuse(int line, const std::string& problem) const;
-  void count_row(int line);
+  void begin_row(int line);
   void agree(Notation notation, int line);
   [[nodiscard]] Notation notation_of(long double number, int line) const;
-  void store(long double number, int line);
+  void store(std::size_t row, long double number, int decimals, int line);
   void add_number(const WrittenNumber& number, std::string_view text, int line);
   void add_date(const WrittenDate& date, std::string_view text, int line);
   void settle_numbers();
@@ -63,21 +68,21 @@ class TimestampColumn {
   Location where_;
   std::optional<Duration> unit_;
   char separator_;
-  std::size_t rows_ = 0;
   std::optional<Notation> notation_;
   int notation_line_ = 0;
   std::vector<Duration> times_;
   std::optional<LogOrigin> origin_;
-  std::vector<std::string> warnings_;
+  Duration precision_ = Duration::max();
+  bool shows_fractions_ = false;
+  bool has_short_years_ = false;
 
   Mark point_;
   Mark comma_;
 
   DateParser dates_;
   std::optional<std::string> zone_;
-  // Both readings of the dates that have two, and a row that allows only one of them.
-  std::deque<Duration> day_first_;
-  std::deque<Duration> month_first_;
+  // The rows whose dates have two readings, with the day first; `times_` has the month first.
+  std::deque<std::pair<std::size_t, Duration>> day_first_;
   Example first_ambiguous_date_;
   Example only_day_first_;
   Example only_month_first_;

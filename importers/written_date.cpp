@@ -59,20 +59,24 @@ WrittenDate parse_day(std::string_view text) {
   }
   const auto day_first = midnight_of(day, {"%d %m %Y", "%d %m %y"});
   // Nobody writes the month first with dots.
-  if (text.find('.') != std::string_view::npos) return {day_first, day_first};
-  return {day_first, midnight_of(day, {"%m %d %Y", "%m %d %y"})};
+  const bool has_dots = text.find('.') != std::string_view::npos;
+  return {.day_first = day_first,
+          .month_first = has_dots ? day_first : midnight_of(day, {"%m %d %Y", "%m %d %y"}),
+          .has_short_year = !midnight_of(day, {"%d %m %Y", "%m %d %Y"})};
 }
 
 // "18:17", "18:17:03.97996" or "6:17:03,979 PM". The date library would take a microsecond over each row.
-std::optional<Duration> take_time(std::string_view& text) {
+std::optional<Duration> take_time(std::string_view& text, Duration& precision) {
   int hours = take_number(text, 2);
   const int minutes = take(text, ":") ? take_number(text, 2) : -1;
   const bool has_seconds = take(text, ":");
   const int seconds = has_seconds ? take_number(text, 2) : 0;
+  precision = has_seconds ? 1s : 1min;
   Duration fraction{};
   if (has_seconds && (take(text, ".") || take(text, ","))) {
     for (Duration place = 100ms; !text.empty() && is_digit(text.front()); place /= 10) {
       fraction += place * take_number(text, 1);
+      precision = place;
     }
   }
   take(text, "\u202F");
@@ -143,7 +147,7 @@ std::optional<WrittenDate> DateParser::parse(std::string_view text) {
   if (!day_.has_date && std::ranges::count(text, ':') < 2) return std::nullopt;
 
   WrittenDate written = day_;
-  const auto time = take_time(text);
+  const auto time = take_time(text, written.precision);
   const auto offset = parse_zone(text, written.zone);
   if (!time || !offset || !(written.day_first || written.month_first)) return std::nullopt;
   if (written.day_first) *written.day_first += *time - *offset;

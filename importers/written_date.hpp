@@ -14,6 +14,8 @@ struct WrittenDate {
   std::optional<Duration> day_first;
   std::optional<Duration> month_first;
   bool has_date = true;
+  bool has_short_year = false;
+  Duration precision{};  // What its last digit stands for.
   // "UTC" once an offset has been applied; another abbreviation, which is not applied; or empty.
   std::string zone;
 };

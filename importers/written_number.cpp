@@ -39,6 +39,7 @@ bool normalise(std::string& digits, WrittenNumber& number) {
   if (decimal != std::string::npos) {
     number.decimal_mark = digits[decimal];
     number.ambiguous = is_grouped(digits, digits[decimal]);
+    number.decimals = static_cast<int>(digits.size() - decimal - 1);
     digits[decimal] = '_';
   }
   const std::string_view whole = std::string_view(digits).substr(0, decimal);
@@ -73,6 +74,7 @@ std::optional<WrittenNumber> parse_number(std::string_view text) {
   }
   if (exponent_at < text.size()) {
     number.ambiguous = false;
+    number.decimals = 0;
     std::erase(digits, '.');
     if (long double written = 0; parse_all(digits, written) && written > 0) {
       number.rounded_to = std::max(1.0L, number.value / written);

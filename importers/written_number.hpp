@@ -16,6 +16,7 @@ struct WrittenNumber {
   bool ambiguous = false;
   // "1.7E+12": the value of the last digit written, where that is more than 1.
   long double rounded_to = 1;
+  int decimals = 0;  // The digits written after the mark. 0 beside an exponent.
 };
 
 std::optional<WrittenNumber> parse_number(std::string_view text);

@@ -9,6 +9,7 @@
 #include "base/readable.hpp"
 #include "importers/log_facts.hpp"
 #include "importers/request_log.hpp"
+#include "importers/written_date.hpp"
 #include "orchestrator/cli/inspect_parts.hpp"
 #include "report/console.hpp"
 #include "report/json.hpp"
@@ -30,7 +31,10 @@ LogSource log_source(const std::string& file, const LogArguments& arguments) {
           .unit = option_value("--unit", arguments.unit, yaml::time_unit()),
           .from = option_value("--from", arguments.from, keys::log_from()),
           .to = option_value("--to", arguments.to, keys::log_to()),
-          .speed_up = option_value("--speed-up", arguments.speed_up, keys::log_speed_up()).value_or(1)};
+          .speed_up = option_value("--speed-up", arguments.speed_up, keys::log_speed_up()).value_or(1),
+          .rows = option_value("--rows", arguments.rows, keys::log_rows()),
+          .values = arguments.values.value_or(""),
+          .resolution = option_value("--resolution", arguments.resolution, keys::log_resolution())};
 }
 
 std::string rate(double per_second) {
@@ -41,12 +45,32 @@ std::string peak_text(const Peak& peak) {
   return fmt::format("{}, from {:.0f} s", rate(peak.per_second), std::floor(to_seconds(peak.start)));
 }
 
+std::string rows_word(const RequestLog& log) {
+  return keys::log_rows().shape.choices[static_cast<std::size_t>(log.rows)];
+}
+
+void describe_reading(Table& rows, const RequestLog& log) {
+  rows.add_row({"times", log.column.empty() ? log.notation
+                                            : fmt::format("column '{}', as {}", log.column, log.notation)});
+  if (log.origin && log.origin->since_1970 >= 24h) {
+    const std::string& zone = log.origin->zone;
+    rows.add_row({"starts", date_text(log.origin->since_1970) + (zone.empty() ? "" : " " + zone)});
+  }
+  std::string meaning = log.rows == LogSource::Rows::requests ? "one request each" : rows_word(log);
+  if (!log.values.empty()) meaning += fmt::format(", from '{}'", log.values);
+  rows.add_row({"rows", meaning});
+  if (log.resolution > 1ns)
+    rows.add_row(
+        {"resolution", readable(log.resolution) + ", within which the arrivals are placed at random"});
+}
+
 std::string log_text(const InspectedLog& log) {
   const LogFacts& facts = log.facts;
   Table rows = labelled_rows();
-  rows.add_row({"times", fmt::format("column '{}', as {}", log.log.column, log.log.notation)});
+  describe_reading(rows, log.log);
   std::string arrivals = fmt::format("{} over {}", facts.arrivals, readable(facts.span));
-  if (log.source.from || log.source.to) arrivals += fmt::format(", of {} in the log", log.log.offsets.size());
+  if (log.log.is_whole && (log.source.from || log.source.to))
+    arrivals += fmt::format(", of {} in the log", log.log.offsets.size());
   if (log.source.speed_up != 1) arrivals += fmt::format(", at {} times the speed", log.source.speed_up);
   rows.add_row({"arrivals", arrivals});
   if (facts.per_second) rows.add_row({"mean rate", rate(*facts.per_second)});
@@ -74,6 +98,9 @@ std::string log_json(const InspectedLog& log) {
   document["format"] = log.log.format;
   document["column"] = log.log.column;
   document["notation"] = log.log.notation;
+  document["rows"] = rows_word(log.log);
+  document["values"] = log.log.values.empty() ? Json() : Json(log.log.values);
+  document["resolution_s"] = to_seconds(log.log.resolution);
   document["arrivals"] = log.facts.arrivals;
   document["rate_per_s"] = or_null(log.facts.per_second);
   document["span_s"] = to_seconds(log.facts.span);
@@ -91,16 +118,25 @@ void add_log_options(std::vector<Option>& options, LogArguments& arguments) {
       options.end(),
       {{"--column", "NAME", "Log: its column of times; by default timestamp", &arguments.column},
        {"--unit", "UNIT", "Log: what the number 1 means in that column, such as ms", &arguments.unit},
+       {.name = "--rows",
+        .value = "WHAT",
+        .help = "Log: what its rows hold",
+        .target = &arguments.rows,
+        .choices = keys::log_rows().shape.choices},
+       {"--values", "NAME", "Log: its column of counts, rates or totals", &arguments.values},
+       {"--resolution", "TIME", "Log: how long a row's time stands for; 0s keeps the times as written",
+        &arguments.resolution},
        {"--from", "TIME", "Log: begin this far into it", &arguments.from},
        {"--to", "TIME", "Log: end this far into it", &arguments.to},
        {"--speed-up", "FACTOR", "Log: take it this many times as fast", &arguments.speed_up}});
 }
 
 void refuse_log_options(const LogArguments& arguments, const std::string& file) {
-  if (arguments.column || arguments.unit || arguments.from || arguments.to || arguments.speed_up) {
+  if (arguments != LogArguments{}) {
     throw InputError(
         {.file = file},
-        "is a profiler trace; --column, --unit, --from, --to and --speed-up are for request logs");
+        "is a profiler trace; --column, --unit, --rows, --values, --resolution, --from, --to and "
+        "--speed-up are for request logs");
   }
 }
 

@@ -11,7 +11,8 @@
 namespace cotenant::cli {
 
 struct LogArguments {
-  std::optional<std::string> column, unit, from, to, speed_up;
+  std::optional<std::string> column, unit, rows, values, resolution, from, to, speed_up;
+  bool operator==(const LogArguments&) const = default;
 };
 
 void add_log_options(std::vector<Option>& options, LogArguments& arguments);

@@ -25,9 +25,12 @@ void check_log_keys(ArrivalsDraft& draft, const Value& mapping) {
     draft.where = trace->where();
     if (draft.to && *draft.to <= draft.from.value_or(0s))
       mapping.near("to").fail("must be later than `from`");
+    if (draft.rows == LogSource::Rows::requests && !draft.values.empty())
+      mapping.near("values").fail("does not apply where each row is one request");
     return;
   }
-  for (const char* name : {"column", "unit", "from", "to", "speed_up", "clock", "time_zone", "spread"}) {
+  for (const char* name : {"column", "unit", "rows", "values", "resolution", "from", "to", "speed_up",
+                           "clock", "time_zone", "spread"}) {
     if (const std::optional<Value> value = mapping.find(name)) value->fail("applies only beside `trace`");
   }
 }
@@ -49,11 +52,21 @@ Table<ArrivalsDraft> arrivals_table() {
                                  duration(limits::shortest_period, limits::time),
                                  "One request in each period; the first is due at the start."),
               key<ArrivalsDraft>("trace", &ArrivalsDraft::file, path(),
-                                 "A request log to replay: CSV, TSV or JSON Lines."),
+                                 "A log of requests, counts or rates to replay."),
               key<ArrivalsDraft>("column", &ArrivalsDraft::column, name(), "The log's column of times.")
                   .by_default("timestamp"),
               key<ArrivalsDraft>("unit", &ArrivalsDraft::unit, time_unit(),
                                  "What the number 1 means in that column."),
+              key<ArrivalsDraft>("rows", &ArrivalsDraft::rows, log_rows(),
+                                 "What the log's rows hold: one request each, counts of requests, rates per "
+                                 "second, or running totals.")
+                  .by_default("as the format or a column's name says"),
+              key<ArrivalsDraft>("values", &ArrivalsDraft::values, free_text(),
+                                 "The log's column of counts, rates or totals."),
+              key<ArrivalsDraft>("resolution", &ArrivalsDraft::resolution, log_resolution(),
+                                 "A row's requests arrive at random within this long from its time. With 0s "
+                                 "they arrive at that time.")
+                  .by_default("as the log shows"),
               key<ArrivalsDraft>("from", &ArrivalsDraft::from, log_from(),
                                  "Replay from this far into the log."),
               key<ArrivalsDraft>("to", &ArrivalsDraft::to, log_to(), "Replay up to this far into the log."),
@@ -93,6 +106,16 @@ Type<Duration> log_from() {
 
 Type<Duration> log_to() {
   return duration(1ns, longest_log);
+}
+
+Type<LogSource::Rows> log_rows() {
+  using enum LogSource::Rows;
+  return choice<LogSource::Rows>(
+      {{"requests", requests}, {"counts", counts}, {"rates", rates}, {"totals", totals}});
+}
+
+Type<Duration> log_resolution() {
+  return duration(0s, 31 * 24h);
 }
 
 Type<double> log_speed_up() {

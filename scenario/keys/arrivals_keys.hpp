@@ -14,5 +14,7 @@ yaml::Type<double> request_rate();
 yaml::Type<Duration> log_from();
 yaml::Type<Duration> log_to();
 yaml::Type<double> log_speed_up();
+yaml::Type<LogSource::Rows> log_rows();
+yaml::Type<Duration> log_resolution();
 
 }  // namespace cotenant::keys

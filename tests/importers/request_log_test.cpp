@@ -8,6 +8,7 @@
 #include "base/random.hpp"
 #include "importers/import_files.hpp"
 #include "scenario/read_scenario.hpp"
+#include "tests/importers/reading_logs.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace cotenant::testing {
@@ -17,12 +18,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::ThrowsMessage;
-
-RequestLog read_text(std::string_view text, const LogSource& source = {}) {
-  const Scratch scratch;
-  InputFile file(scratch.write("log", text));
-  return read_request_log(file, source);
-}
 
 // To the microsecond, which is what a JSON number keeps of an epoch time.
 std::vector<std::int64_t> microseconds_in(const std::vector<Duration>& offsets) {
@@ -74,7 +69,7 @@ TEST(RequestLog, EverySpellingGivesTheCleanResult) {
 }
 
 TEST(RequestLog, PlainNumbersAreNotShiftedAndOptionsWin) {
-  EXPECT_THAT(read_text("timestamp\n5\n7\n").offsets, ElementsAre(5s, 7s));
+  EXPECT_THAT(read_text("timestamp\n5.00\n7.00\n").offsets, ElementsAre(5s, 7s));
   EXPECT_THAT(read_text("timestamp,at\n1,500\n2,3000000000\n", {.column = "at", .unit = 1ns}).offsets,
               ElementsAre(500ns, 3s));
   for (const std::string column : {"time-ms", "time.ms", "time/ms", "timeMillis", "Time (msec.)"}) {
@@ -118,20 +113,26 @@ TEST(RequestLog, WhatIsAmbiguousOrBrokenIsRefusedWithItsLine) {
   }
 }
 
-TEST(RequestLog, WarnsOfRoundedTimesAndOfSpreadsheetDates) {
-  EXPECT_THAT(read_text("timestamp\n1\n1\n2\n").warnings, ElementsAre(HasSubstr("whole seconds")));
-  EXPECT_THAT(read_text("timestamp\n46400.25\n46400.5\n").warnings, ElementsAre(HasSubstr("spreadsheet")));
+TEST(RequestLog, WholeNumbersNeedAUnitFromTheKeyTheNameOrTheFormat) {
+  for (const char* text :
+       {"timestamp\n5\n7\n", "timestamp\n5.0\n7.0\n", R"({"timestamp":5}{"timestamp":7})"}) {
+    expect_log_refused(text, "`unit: ms`");
+    EXPECT_THAT(read_text(text, {.unit = 1s}).offsets, ElementsAre(5s, 7s));
+  }
+  EXPECT_THAT(read_text("Timestamp,Request tokens,Response tokens\n5,1,1\n7,1,1\n").offsets,
+              ElementsAre(5s, 7s));
+  EXPECT_THAT(read_text("seconds\n5\n7\n", {.column = "seconds"}).offsets, ElementsAre(5s, 7s));
 }
 
-TEST(RequestLog, WarnsWhereItsReadingMayBeWrong) {
-  EXPECT_THAT(read_text("Elapsed (min)\n1\n", {.column = "Elapsed (min)"}).warnings,
-              ElementsAre(HasSubstr("`unit: min`")));
-  EXPECT_THAT(read_text("Elapsed (min)\n1\n", {.column = "Elapsed (min)", .unit = 1s}).warnings, IsEmpty());
-  EXPECT_THAT(read_text("timestamp\n23-11-16 23:59:58.5\n23-11-17 00:00:01\n").warnings,
-              ElementsAre(HasSubstr("a gap of 364 days after 1 arrival")));
-  EXPECT_THAT(read_text("a;timestamp_ms\nx;250\nx;1.500\n").warnings,
-              ElementsAre(HasSubstr("log:3: timestamp_ms: the point in '1.500'")));
-  EXPECT_THAT(read_text("a;timestamp\nx;0.250\nx;1.500\n").warnings, IsEmpty());
+TEST(RequestLog, AReadingThatMayBeWrongIsRefused) {
+  expect_log_refused("timestamp\n46400.25\n46400.5\n", "`unit: 24h`");
+  expect_log_refused("Elapsed (min)\n1.5\n", "`unit: min`", {.column = "Elapsed (min)"});
+  EXPECT_THAT(read_text("Elapsed (min)\n1.5\n", {.column = "Elapsed (min)", .unit = 1min}).offsets,
+              ElementsAre(90s));
+  expect_log_refused("timestamp\n23-11-16 23:59:58.5\n23-11-17 00:00:01\n", "their year may come first");
+  expect_log_refused("a;timestamp_ms\nx;250\nx;1.500\n", "log:3: timestamp_ms: '1.500' is ambiguous");
+  EXPECT_THAT(read_text("a;timestamp\nx;0.250\nx;1.500\n").offsets, ElementsAre(250ms, 1500ms));
+  EXPECT_THAT(read_text("a;timestamp\nx;1.500\n", {.unit = 1s}).offsets, ElementsAre(1500ms));
 }
 
 TEST(RequestLog, CountsLinesWhereverAReadEnds) {
@@ -192,7 +193,7 @@ TEST(ImportFiles, SharesAWorkloadAndAppliesWindowAndSpeedUp) {
 
 TEST(ImportFiles, HoldsEachWindowOfALogOnce) {
   const Scratch scratch;
-  const std::string log = scratch.write("log", "timestamp\n1\n4\n");
+  const std::string log = scratch.write("log", "timestamp_s\n1\n4\n");
   Scenario scenario;
   for (const double speed_up : {1, 1, 2, 2}) {
     scenario.tenants.push_back({.arrivals = Replay{.source = {.file = log, .speed_up = speed_up}}});

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/printable.hpp"
 
 namespace cotenant {
@@ -27,7 +29,7 @@ NamedRows begin_rows(const InputFile& file, const FirstRow& first, const LogSour
   return named;
 }
 
-K6Samples::K6Samples(const InputFile& file, const LogSource& source, std::string column)
+K6Samples::K6Samples(const InputFile& file, const LogSource& source, const std::string& column)
     : file_(&file),
       timed_{.format = "k6",
              .column = column,
@@ -43,7 +45,7 @@ void K6Samples::add(std::string_view metric, std::string_view time, std::optiona
   }
   if (metric != "http_req_duration" && metric != "grpc_req_duration") return;
   constexpr long double day_in_ms = 86'400'000;
-  if (!value || !(*value >= 0 && *value < day_in_ms))
+  if (!value || std::isnan(*value) || *value < 0 || *value >= day_in_ms)
     file_->refuse(fmt::format("this {} is not a number of milliseconds", metric), line);
   timed_.times.add(time, line);
   timed_.latencies.push_back(from_microseconds(static_cast<double>(*value) * 1000));

@@ -21,7 +21,7 @@ NamedRows begin_rows(const InputFile& file, const FirstRow& first, const LogSour
 // k6 writes a row for each of a dozen metrics of every request, dated when the response ended.
 class K6Samples {
  public:
-  K6Samples(const InputFile& file, const LogSource& source, std::string column);
+  K6Samples(const InputFile& file, const LogSource& source, const std::string& column);
 
   void add(std::string_view metric, std::string_view time, std::optional<long double> value, int line);
   LogRows take();

@@ -10,6 +10,7 @@
 #include "base/random.hpp"
 #include "base/readable.hpp"
 #include "importers/request_steps.hpp"
+#include "importers/unchecked.hpp"
 
 namespace cotenant {
 namespace {
@@ -81,13 +82,15 @@ ImportedWorkload build_workload(const Trace& trace, const TraceSource& source) {
                      "several whole requests");
   }
   const SplitResult split = split_requests(trace, tenant, timeline, source);
-  if (split.method == SplitResult::Method::none && source.split != TraceSource::Split::none) {
+  const bool is_undivided =
+      split.method == SplitResult::Method::none && source.split != TraceSource::Split::none;
+  if (is_undivided) {
     warnings.emplace_back(
         "shows no boundary between requests, so all of it is taken as one. If it is several, "
         "mark each with an NVTX range named 'request'; if it is one, set the split to none");
   }
 
-  std::vector<TimedRequest> requests = time_requests(sample_of(split.requests), timeline.clock);
+  std::vector<TimedRequest> requests = time_requests(sample_of(split.requests), timeline);
   if (!split.is_marked()) {
     const Duration idle = remove_idle_time(requests, source.solo_latency);
     if (idle > Duration{} && !source.solo_latency) {
@@ -104,10 +107,17 @@ ImportedWorkload build_workload(const Trace& trace, const TraceSource& source) {
   if (const auto name = trace.device_names.find(tenant.device); name != trace.device_names.end()) {
     workload.traced_on = name->second;
   }
+  if (trace.on_amd && workload.traced_on.empty()) workload.traced_on = "AMD GPU";
+  workload.unchecked =
+      why_unchecked(trace, tenant, requests, is_undivided && timeline.inherited_until != Duration::min());
   const auto peak = trace.peak_memory.find(tenant.device);
   workload.peak_memory = peak == trace.peak_memory.end() ? trace.process_peak_memory : peak->second;
   for (std::string& warning : warnings) warning = located({.file = trace.file}, warning);
-  return {.workload = std::move(workload),
+  std::vector<TracedTimes> traced(requests.size());
+  std::ranges::transform(requests, traced.begin(), traced_times_of);
+  return {.file = trace.file,
+          .workload = std::move(workload),
+          .traced = std::move(traced),
           .facts = facts_of(requests, trace.names),
           .tenant = tenant,
           .split_by = split.method,

@@ -12,7 +12,9 @@ namespace cotenant {
 
 // A workload, with what was decided on the way to it.
 struct ImportedWorkload {
+  std::string file;
   Workload workload;
+  std::vector<TracedTimes> traced;  // One for each of the workload's requests.
   WorkloadFacts facts;
   TracedTenant tenant;
   SplitResult::Method split_by = SplitResult::Method::none;

@@ -4,8 +4,10 @@
 
 #include "base/readable.hpp"
 #include "importers/chrome_event.hpp"
+#include "importers/onnx_events.hpp"
 #include "importers/read_trace.hpp"
 #include "importers/trace_values.hpp"
+#include "importers/xla_events.hpp"
 
 namespace cotenant {
 namespace {
@@ -32,6 +34,7 @@ class ChromeTraceReader {
           "export_chrome_trace()");
     }
     if (!json_.at_end()) json_.refuse("not valid JSON: there is more text after the end of the trace");
+    onnx_.finish();
     if (untimed_ > 0) {
       trace_.warnings.push_back(
           fmt::format("has {} without a valid ts and dur, left out; requests may be miscounted",
@@ -75,6 +78,7 @@ class ChromeTraceReader {
       } else {
         json_.parse(event_);
         if (key == "cotenant_recording") add_recording();
+        if (key == "hip_runtime_version") trace_.on_amd = true;
       }
     });
   }
@@ -91,8 +95,21 @@ class ChromeTraceReader {
       trace_.process_peak_memory = clamped_bytes(event_[Field::peak_memory]);
   }
 
-  // PyTorch renamed the categories in 1.12; each test names the new one first.
   void add_event() {
+    if (OnnxEvents::wrote(event_)) {
+      onnx_.add(event_, checked_times());
+    } else if (xla_.wrote(event_)) {
+      xla_.add(event_, checked_times());
+    } else if (event_.phase == "M") {
+      xla_.name_track(event_);
+    } else {
+      add_pytorch_event();
+    }
+    check_record_count(trace_);
+  }
+
+  // PyTorch renamed the categories in 1.12; each test names the new one first.
+  void add_pytorch_event() {
     const std::string_view category = event_.category;
     if (std::string_view(event_.phase) != "X") {
       if (event_.has(Field::total_reserved)) add_memory();
@@ -115,18 +132,24 @@ class ChromeTraceReader {
       add_wait();
     } else if (category == "overhead") {
       if (const auto held = host_interval()) trace_.stalls.push_back({*held, process()});
+    } else if (category == "cuda_profiler_range") {
+      trace_.advice_without_kernels =
+          "It holds hardware counters in their place; profile again without profiler_metrics";
     }
-    check_record_count(trace_);
   }
 
-  // Times are microseconds, whatever displayTimeUnit says.
-  [[nodiscard]] std::optional<Interval> interval() const {
-    if (!event_.has(Field::ts) || !event_.has(Field::dur)) return std::nullopt;
-    return checked_interval(event_.precise(Field::ts) * 1000, event_.precise(Field::dur) * 1000);
+  Interval checked_times() {
+    const auto times = event_.interval();
+    if (!times) {
+      json_.refuse(
+          fmt::format("the event {} needs ts and dur as numbers of microseconds, with dur from 0 to a day",
+                      quoted_excerpt(event_.title)));
+    }
+    return *times;
   }
 
   std::optional<Interval> host_interval() {
-    const auto found = interval();
+    const auto found = event_.interval();
     if (!found) ++untimed_;
     return found;
   }
@@ -136,24 +159,14 @@ class ChromeTraceReader {
     return event_.has(Field::process) ? event_.identifier(Field::process) : unnamed_process;
   }
 
-  [[nodiscard]] std::uint32_t unsigned_id(Field field) const {
-    return static_cast<std::uint32_t>(event_.identifier(field));
-  }
-
   Operation& add_operation(Operation::Kind kind) {
-    const auto ran = interval();
-    if (!ran) {
-      json_.refuse(fmt::format(
-          "the GPU event {} needs ts and dur as numbers of microseconds, with dur from 0 to a day",
-          quoted_excerpt(event_.title)));
-    }
     return trace_.operations.emplace_back(
-        Operation{.ran = *ran,
+        Operation{.ran = checked_times(),
                   .size = clamped_bytes(event_[Field::bytes]),
                   .device = event_.identifier(event_.has(Field::device) ? Field::device : Field::pid),
                   .process = process(),
-                  .stream = unsigned_id(event_.has(Field::stream) ? Field::stream : Field::tid),
-                  .correlation = unsigned_id(Field::correlation),
+                  .stream = event_.unsigned_id(event_.has(Field::stream) ? Field::stream : Field::tid),
+                  .correlation = event_.unsigned_id(Field::correlation),
                   .kind = kind});
   }
 
@@ -168,11 +181,13 @@ class ChromeTraceReader {
   }
 
   void add_call() {
+    trace_.on_amd = trace_.on_amd || is_hip_call(event_.title);
     const auto kind = kind_of_call(event_.title);
     if (!kind) return;
     const auto took = host_interval();
     if (!took) return;
-    trace_.calls.push_back({*took, event_.identifier(Field::pid), unsigned_id(Field::correlation), *kind});
+    trace_.calls.push_back(
+        {*took, event_.identifier(Field::pid), event_.unsigned_id(Field::correlation), *kind});
   }
 
   void add_range() {
@@ -184,12 +199,12 @@ class ChromeTraceReader {
 
   // What does not apply is -1 or its unsigned twin.
   void add_wait() {
-    WaitDetail wait{.process = process(), .correlation = unsigned_id(Field::correlation)};
+    WaitDetail wait{.process = process(), .correlation = event_.unsigned_id(Field::correlation)};
     if (event_.has(Field::stream) && event_.identifier(Field::stream) != -1)
-      wait.stream = unsigned_id(Field::stream);
+      wait.stream = event_.unsigned_id(Field::stream);
     if (event_.identifier(Field::wait_on_record) != -1 && event_.identifier(Field::wait_on_stream) != -1) {
-      wait.record = unsigned_id(Field::wait_on_record);
-      wait.recorded_in = unsigned_id(Field::wait_on_stream);
+      wait.record = event_.unsigned_id(Field::wait_on_record);
+      wait.recorded_in = event_.unsigned_id(Field::wait_on_stream);
     }
     trace_.waits.push_back(wait);
   }
@@ -204,6 +219,8 @@ class ChromeTraceReader {
   JsonStream json_;
   ChromeEvent event_;
   Trace trace_;
+  OnnxEvents onnx_{trace_};
+  XlaEvents xla_{trace_};
   bool has_events_ = false;
   std::int64_t untimed_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "importers/drop_requests.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <unordered_map>
 
 #include "importers/median.hpp"
@@ -56,9 +57,39 @@ void drop_slow_start(SplitResult& split) {
   ++split.dropped;
 }
 
+// Of two requests, one may be only the end or the beginning of the other.
+void drop_fragment(SplitResult& split) {
+  TracedRequests& requests = split.requests;
+  if (requests.size() != 2 || split.is_marked()) return;
+  const std::vector<std::uint64_t> first = requests.front().kernel_names();
+  const std::vector<std::uint64_t> last = requests.back().kernel_names();
+  if (first.size() < last.size() && boost::ends_with(last, first)) requests.erase(requests.begin());
+  if (last.size() < first.size() && boost::starts_with(first, last)) requests.pop_back();
+  split.dropped += 2 - requests.size();
+}
+
 }  // namespace
 
+std::size_t drop_strays(TracedRequests& bursts) {
+  const Duration slight =
+      TracedRequest{{bursts.front().events.begin(), bursts.back().events.end()}}.kernel_time() / 50;
+  const auto works = [&](const TracedRequest& burst) { return burst.kernel_time() > slight; };
+  auto first = std::ranges::find_if(bursts, works);
+  if (first == bursts.end()) return 0;
+  auto last = std::find_if(bursts.rbegin(), bursts.rend(), works).base();
+  const Duration length = last[-1].on_gpu().end - first->on_gpu().start;
+  const auto follows_closely = [&](auto burst) {
+    return burst->on_gpu().start - burst[-1].on_gpu().end < length;
+  };
+  while (first != bursts.begin() && follows_closely(first)) --first;
+  while (last != bursts.end() && follows_closely(last)) ++last;
+  const std::size_t before = bursts.size();
+  bursts = TracedRequests(first, last);
+  return before - bursts.size();
+}
+
 void drop_warm_up_and_partial(SplitResult& split) {
+  drop_fragment(split);
   drop_odd_ends(split);
   drop_slow_start(split);
 }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "importers/csv_reader.hpp"
+#include "importers/foreign_profiles.hpp"
 #include "importers/other_files.hpp"
 
 namespace cotenant {
@@ -33,22 +33,6 @@ constexpr std::array foreign_formats{
             "is a Git LFS pointer, not the file itself; fetch it with git lfs pull"},
 };
 
-std::string shell_quoted(std::string_view text) {
-  return "'" + boost::replace_all_copy(std::string(text), "'", R"('\'')") + "'";
-}
-
-void refuse_nsys_report(const InputFile& file) {
-  std::filesystem::path path = file.name();
-  const bool by_name = path.extension() == ".nsys-rep" || path.extension() == ".qdrep";
-  if (!by_name && !file.head().starts_with("NVIDIA Tegra Profiler Report")) return;
-  if (file.name().starts_with('-')) path = "." / path;
-  const std::string report = shell_quoted(path.string());
-  file.refuse(
-      fmt::format("is a raw Nsight Systems report, which only nsys can read. Export it with: nsys export "
-                  "--type sqlite --output {} {}",
-                  shell_quoted(path.replace_extension(".sqlite").string()), report));
-}
-
 // A trace is one document, whose first keys are a profiler's. A log is an object on each line, or a list of
 // them.
 FileFormat format_of_json(const InputFile& file, std::string_view head) {
@@ -69,17 +53,16 @@ FileFormat format_of_json(const InputFile& file, std::string_view head) {
 
 FileFormat format_of(const InputFile& file) {
   std::string_view head = file.head();
+  refuse_foreign_profile(file);
   if (head.starts_with("SQLite format 3\0"sv)) return FileFormat::nsys_sqlite;
-  refuse_nsys_report(file);
   for (const Foreign& foreign : foreign_formats) {
     if (head.starts_with(foreign.signature)) file.refuse(std::string(foreign.advice));
   }
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF"))
     file.refuse("is UTF-16 text; save it as UTF-8");
   if (boost::contains(head, "\0"sv)) {
-    file.refuse(
-        "is a binary file of an unknown kind. Traces are PyTorch profiler JSON, or Nsight Systems SQLite "
-        "or cuda_gpu_trace CSV; request logs are CSV, TSV or JSON Lines");
+    file.refuse("is a binary file of an unknown kind. " + std::string(traces_read) +
+                "; request logs are CSV, TSV or JSON Lines");
   }
 
   head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n"), head.size()));

@@ -25,22 +25,66 @@ Duration length_of(const TimedRequest& request) {
   return end - request.events[first_operation(request)].call.end;
 }
 
+void time_gaps(TimedRequest& timed, const TracedRequest& request, const WorkingClock& clock) {
+  Duration last = request.begin.value_or(timed.events.front().call.start);
+  for (const HostEvent& event : timed.events) {
+    timed.gaps.push_back(clock.worked(last, event.call.end));
+    timed.holds.push_back(event.held_by_others ? Duration{} : event.held);
+    last = std::max(last, event.call.end);
+    if (timed.holds.back() > Duration{}) last = std::max(last, event.operation->ran.start);
+  }
+  timed.gaps.push_back(clock.worked(last, request.end));
+}
+
+// `backlog_until` is when the operations submitted before the request ended.
+void bound_latency(TimedRequest& timed, Duration host_end, Duration backlog_until,
+                   const WorkingClock& clock) {
+  const Interval first_call = timed.events.front().call;
+  Duration end = host_end;
+  Duration stalled = host_end - first_call.start - clock.worked(first_call.start, host_end);
+  Duration behind_others = std::max(backlog_until, first_call.start) - first_call.start;
+  for (const HostEvent& event : timed.events) {
+    if (event.operation != nullptr) end = std::max(end, event.operation->ran.end);
+    if (event.blocks) stalled -= event.call.length();
+    if (event.held_by_others) behind_others += event.held;
+  }
+  timed.most = end - first_call.start - clock.worked(first_call.start, first_call.end);
+  timed.least = timed.most - behind_others - std::max(stalled, Duration{});
+}
+
+void mend(const std::vector<TimedRequest*>& group, std::vector<Duration> TimedRequest::* times,
+          const TimedRequest& first_of_all) {
+  for (std::size_t position = 0; position < (group.front()->*times).size(); ++position) {
+    std::vector<Duration> peers;
+    peers.reserve(group.size());
+    for (const TimedRequest* request : group) peers.push_back((request->*times)[position]);
+    const Duration usual = median_of(std::move(peers));
+    for (TimedRequest* request : group) {
+      if (group.size() >= enough_for_a_tail && request != &first_of_all) continue;
+      Duration& time = (request->*times)[position];
+      if ((time - 500us) / 4 <= usual) continue;
+      if (&time != &request->gaps.front()) request->least -= time - usual;
+      time = usual;
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<TimedRequest> time_requests(const TracedRequests& requests, const WorkingClock& clock) {
+std::vector<TimedRequest> time_requests(const TracedRequests& requests, const HostTimeline& timeline) {
   std::vector<TimedRequest> timed;
   std::vector<Duration> leads;
+  const HostEvent* earlier = timeline.events.data();
+  Duration backlog_until = timeline.inherited_until;
   for (const TracedRequest& request : requests) {
     TimedRequest& entry = timed.emplace_back(TimedRequest{.events = request.events});
-
     // Waits and events before the first operation have nothing to act on; their time goes to that operation.
     entry.events = entry.events.subspan(first_operation(entry));
-    Duration last = request.begin.value_or(entry.events.front().call.start);
-    for (const HostEvent& event : entry.events) {
-      entry.gaps.push_back(clock.worked(last, event.call.end));
-      last = event.call.end;
+    for (; earlier < entry.events.data(); ++earlier) {
+      if (earlier->operation != nullptr) backlog_until = std::max(backlog_until, earlier->operation->ran.end);
     }
-    entry.gaps.push_back(clock.worked(last, request.end));
+    time_gaps(entry, request, timeline.clock);
+    bound_latency(entry, request.end, backlog_until, timeline.clock);
     if (request.begin) leads.push_back(entry.gaps.front());
   }
   const Duration usual_lead = median_of(std::move(leads));
@@ -82,16 +126,8 @@ void remove_outliers(std::vector<TimedRequest>& requests) {
   }
   for (const auto& [key, group] : alike) {
     if (group.size() < 2) continue;
-    for (std::size_t position = 0; position < key.second; ++position) {
-      std::vector<Duration> gaps;
-      gaps.reserve(group.size());
-      for (const TimedRequest* request : group) gaps.push_back(request->gaps[position]);
-      const Duration usual = median_of(std::move(gaps));
-      for (TimedRequest* request : group) {
-        if (group.size() >= enough_for_a_tail && request != &requests.front()) continue;
-        if ((request->gaps[position] - 500us) / 4 > usual) request->gaps[position] = usual;
-      }
-    }
+    mend(group, &TimedRequest::gaps, requests.front());
+    mend(group, &TimedRequest::holds, requests.front());
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <unordered_map>
 
 #include "importers/host_waits.hpp"
@@ -34,8 +35,13 @@ std::vector<HostEvent> operations_of(const Trace& trace, TracedTenant tenant) {
 
   // With programmatic dependent launch a kernel starts, and waits, before its predecessor ends.
   std::unordered_map<TracedStream, Duration> stream_end;
+  Duration busy_until = Duration::min();
   for (HostEvent& event : events) {
     const Interval ran = event.operation->ran;
+    // All of the pause for now, until it is known when the operation was submitted.
+    event.held =
+        busy_until == Duration::min() ? Duration::max() : std::max(ran.start, busy_until) - busy_until;
+    busy_until = std::max(busy_until, ran.end);
     Duration& end = stream_end.try_emplace(event.operation->stream, ran.start).first->second;
     event.gpu_time = ran.end > end ? ran.end - std::max(end, ran.start) : ran.length();
     end = std::max(end, ran.end);
@@ -74,7 +80,8 @@ bool host_waits_for(const Operation& operation, Kind call) {
 }
 
 // Gives each operation its call. False, with nothing changed, when the trace lacks most of them.
-bool attach_calls(std::vector<HostEvent>& events, const ByCorrelation<Call>& calls) {
+bool attach_calls(HostTimeline& timeline, const ByCorrelation<Call>& calls) {
+  std::vector<HostEvent>& events = timeline.events;
   std::vector<const Call*> found;
   found.reserve(events.size());
   for (const HostEvent& event : events) {
@@ -96,8 +103,12 @@ bool attach_calls(std::vector<HostEvent>& events, const ByCorrelation<Call>& cal
     } else {
       const Duration launched = std::min(event.call.start, next_call - 1ns);
       event.call = {launched, launched};
+      event.held_by_others = true;
     }
     next_call = event.call.start;
+  }
+  for (const HostEvent& event : std::span(events).first(unseen)) {
+    timeline.inherited_until = std::max(timeline.inherited_until, event.operation->ran.end);
   }
   events.erase(events.begin(), events.begin() + unseen);
   return true;
@@ -113,6 +124,7 @@ void estimate_calls(std::vector<HostEvent>& events) {
     host = std::max(host, was_queued ? std::min(ran.start, host + usual_launch) : ran.start);
     event.blocks = host_waits_for(*event.operation, Kind::submit);
     event.call = {host, event.blocks ? std::max(host, ran.end) : host};
+    event.held = {};
     host = event.call.end;
     busy_until = std::max(busy_until, ran.end);
   }
@@ -143,17 +155,26 @@ void mark_graphs(std::vector<HostEvent>& events) {
 
 }  // namespace
 
+bool shares_device(const Trace& trace, TracedTenant tenant) {
+  return std::ranges::any_of(trace.operations, [&](const Operation& operation) {
+    return operation.device == tenant.device && !tenant.may_be(operation.process);
+  });
+}
+
 HostTimeline host_timeline_of(const Trace& trace, TracedTenant tenant) {
   HostTimeline timeline{.events = operations_of(trace, tenant)};
   std::vector<HostEvent>& events = timeline.events;
   std::vector<Interval> blocked;
-  timeline.has_calls = attach_calls(events, ByCorrelation(trace.calls, tenant));
+  timeline.has_calls = attach_calls(timeline, ByCorrelation(trace.calls, tenant));
+  timeline.shows_waits = timeline.has_calls && !trace.omits_waits;
   if (timeline.has_calls) {
     add_waits(events, trace, tenant);
     std::ranges::stable_sort(events, {}, [](const HostEvent& event) { return event.call.end; });
     merge_polling(events);
     drop_waits_of_side_threads(events);
     mark_graphs(events);
+    find_held_operations(events, shares_device(trace, tenant));
+    end_waits_with_the_gpu(events, timeline.inherited_until);
     blocked = blocked_in_launches(events);
     for (const Stall& stall : trace.stalls) {
       if (tenant.may_be(stall.process)) blocked.push_back(stall.held);

@@ -25,13 +25,20 @@ struct HostEvent {
   const WaitDetail* detail = nullptr;
   // The operation's time, less any overlap with the one before it in its stream.
   Duration gpu_time{};
+  // For how long the GPU stood idle right before the operation, although the host had submitted it.
+  Duration held{};
   Correlation correlation = uncorrelated;
   Call::Kind kind = Call::Kind::submit;
   bool blocks = false;    // A sync, or a copy that the host waited for.
   bool in_graph = false;  // Submitted by one call together with others.
+  // What held it is no part of its request: another process, or work from before the trace began.
+  bool held_by_others = false;
 
   [[nodiscard]] bool is_kernel() const {
     return operation != nullptr && operation->kind == Operation::Kind::kernel;
+  }
+  [[nodiscard]] bool is_download() const {
+    return operation != nullptr && operation->direction == CopyDirection::to_host;
   }
 };
 
@@ -41,10 +48,16 @@ struct HostTimeline {
   WorkingClock clock;
   // False where the trace shows only the GPU's side, and the calls' times are estimates.
   bool has_calls = false;
+  bool shows_waits = false;  // Where this is false, a pause is the only sign of one.
+  // The end of the operations that were launched before the profiler started, and are left out.
+  Duration inherited_until = Duration::min();
 };
 
 // About what a launch costs the host, where the trace cannot tell.
 inline constexpr Duration usual_launch = 5us;
+
+// Another process used the tenant's GPU during the trace.
+bool shares_device(const Trace& trace, TracedTenant tenant);
 
 // The tenant must have an operation in the trace.
 HostTimeline host_timeline_of(const Trace& trace, TracedTenant tenant);

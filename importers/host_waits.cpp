@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <set>
 
 #include "importers/median.hpp"
 
@@ -18,6 +19,8 @@ constexpr std::size_t least_polls = 8;
 constexpr std::size_t deep_queue = 256;
 // No plain launch takes this long: the driver was loading a module, or the profiler was starting.
 constexpr Duration stalled_launch = 1ms;
+// Starting an operation on an idle GPU, and noticing its end, each take less than this.
+constexpr Duration usual_delay = 50us;
 
 }  // namespace
 
@@ -46,6 +49,35 @@ void drop_waits_of_side_threads(std::vector<HostEvent>& events) {
     if (event.operation != nullptr) last_submission = std::max(last_submission, event.call.start);
   }
   std::erase_if(events, [](const HostEvent& event) { return !event.blocks && waits_for_gpu(event.kind); });
+}
+
+void find_held_operations(std::vector<HostEvent>& events, bool shares_device) {
+  // Until a stream has run something, or the host has waited for all, earlier work may be queued in it.
+  std::set<TracedStream> running;
+  bool drained = false;
+  for (HostEvent& event : events) {
+    drained = drained || event.kind == Kind::sync_device;
+    if (event.operation == nullptr) continue;
+    const Duration submitted = event.blocks ? event.call.start : event.call.end;
+    event.held = std::min(event.held, event.operation->ran.start - submitted);
+    if (event.held <= usual_delay) event.held = {};
+    const bool is_first = running.insert(event.operation->stream).second;
+    event.held_by_others = event.held_by_others || shares_device || (is_first && !drained);
+  }
+}
+
+void end_waits_with_the_gpu(std::vector<HostEvent>& events, Duration inherited_until) {
+  Duration busy_until = Duration::min();
+  Duration last_return = Duration::min();
+  for (HostEvent& event : events) {
+    if (event.operation != nullptr) busy_until = std::max(busy_until, event.operation->ran.end);
+    // A wait before the first operation is for work that the trace does not show.
+    if (event.blocks && busy_until != Duration::min()) {
+      const Duration done = std::max({event.call.start, busy_until, inherited_until, last_return});
+      if (event.call.end - done > 2 * usual_delay) event.call.end = done + usual_launch;
+    }
+    last_return = event.call.end;
+  }
 }
 
 std::vector<Interval> blocked_in_launches(const std::vector<HostEvent>& events) {

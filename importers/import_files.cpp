@@ -12,7 +12,7 @@ namespace cotenant {
 namespace {
 
 // One trace is in memory at a time.
-void import_trace(Scenario& scenario, const std::vector<Work*>& users) {
+void import_trace(Scenario& scenario, const std::vector<Work*>& users, const WorkloadCheck& check) {
   std::optional<Trace> trace;
   using Choices = std::tuple<std::optional<int>, TraceSource::Split, std::string, std::optional<Duration>>;
   std::map<Choices, std::shared_ptr<const Workload>> built;
@@ -26,6 +26,7 @@ void import_trace(Scenario& scenario, const std::vector<Work*>& users) {
       auto& workload = built[{source.device, source.split, source.range, source.solo_latency}];
       if (!workload) {
         ImportedWorkload imported = build_workload(*trace, source);
+        if (check) check(imported);
         for (const std::string& warning : imported.warnings) warn(scenario, warning);
         workload = std::make_shared<const Workload>(std::move(imported.workload));
       }
@@ -36,14 +37,14 @@ void import_trace(Scenario& scenario, const std::vector<Work*>& users) {
 
 }  // namespace
 
-void import_files(Scenario& scenario) {
+void import_files(Scenario& scenario, const WorkloadCheck& check) {
   std::map<std::filesystem::path, std::vector<Work*>> users_by_file;
   for (Tenant& tenant : scenario.tenants) {
     for (Work& work : tenant.work) {
       if (work.trace && !work.workload) users_by_file[work.trace->file.lexically_normal()].push_back(&work);
     }
   }
-  for (const auto& [file, users] : users_by_file) import_trace(scenario, users);
+  for (const auto& [file, users] : users_by_file) import_trace(scenario, users, check);
   import_logs(scenario);
 }
 

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <functional>
+
 #include "scenario/scenario.hpp"
 
 namespace cotenant {
 
+struct ImportedWorkload;
+
+// Sees each workload once, before it is used. It may correct it, or throw an InputError.
+using WorkloadCheck = std::function<void(ImportedWorkload&)>;
+
 // Fills every `Work::workload` and `Replay::offsets` that is still null, reading each file once, and adds to
 // the scenario's warnings. Host times stay as the profiler stretched them.
-void import_files(Scenario& scenario);
+void import_files(Scenario& scenario, const WorkloadCheck& check = {});
 
 }  // namespace cotenant

@@ -76,7 +76,7 @@ void JsonStream::refuse(const std::string& problem) {
       fmt::format("at byte {}: {}", window_offset_ + static_cast<std::int64_t>(position_), problem));
 }
 
-void JsonStream::refuse(rapidjson::ParseErrorCode code) {
+void JsonStream::refuse(rapidjson::ParseErrorCode code, std::string_view known_damage) {
   if (code == rapidjson::kParseErrorTermination) {
     refuse(fmt::format("the JSON is nested deeper than the limit of {}", import_limits::json_nesting));
   }
@@ -84,7 +84,8 @@ void JsonStream::refuse(rapidjson::ParseErrorCode code) {
   if (ended_ && rest.size() < longest_token && rest.find_first_of("]}") == std::string_view::npos) {
     refuse("the file is truncated: its JSON ends too early; copy or export it again");
   }
-  refuse(fmt::format("not valid JSON: {}", rapidjson::GetParseError_En(code)));
+  refuse(fmt::format("not valid JSON: {}{}{}", rapidjson::GetParseError_En(code),
+                     known_damage.empty() ? "" : " ", known_damage));
 }
 
 }  // namespace cotenant

@@ -41,7 +41,7 @@ class JsonStream {
       used = result.IsError() ? result.Offset() : text.Tell();
     } while (position_ + used + longest_token > size_ && refill());
     position_ += used;
-    if (result.IsError()) refuse(result.Code());
+    if (result.IsError()) refuse(result.Code(), handler.known_damage());
   }
 
   // From now on messages name the line, which costs a pass over the text.
@@ -54,7 +54,7 @@ class JsonStream {
   static constexpr std::size_t longest_token = 12;
 
   bool refill();
-  [[noreturn]] void refuse(rapidjson::ParseErrorCode code);
+  [[noreturn]] void refuse(rapidjson::ParseErrorCode code, std::string_view known_damage = {});
 
   InputFile* file_;
   rapidjson::Reader reader_;
@@ -79,6 +79,8 @@ class JsonHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Deriv
   void key(std::string_view /*name*/) {}
   void text(std::string_view /*value*/) {}
   void number(long double /*value*/) {}
+  // What is known to break the JSON of a value like the one being parsed.
+  [[nodiscard]] std::string_view known_damage() const { return {}; }
 
   bool StartObject() { return ++depth <= import_limits::json_nesting; }
   bool StartArray() { return StartObject(); }

@@ -45,6 +45,12 @@ Column column_named(CsvReader::Cells header, std::string_view name) {
   return {};
 }
 
+// nsys itself writes "None" in some versions, and pandas "nan" when it saves the table again.
+bool is_absent(std::string_view cell) {
+  constexpr std::array words{"", "na", "none", "null", "nan"};
+  return cell.size() <= 4 && std::ranges::count(words, column_key(cell)) > 0;
+}
+
 bool is_header(CsvReader::Cells cells) {
   constexpr std::array needed{"start", "duration", "grdx", "blkx", "name"};
   return std::ranges::all_of(needed,
@@ -68,7 +74,6 @@ class NsysCsvReader {
       add_row();
       check_record_count(trace_);
     }
-    if (has_whole_graphs_) trace_.warnings.emplace_back(whole_graphs_warning);
     return std::move(trace_);
   }
 
@@ -95,9 +100,7 @@ class NsysCsvReader {
   }
 
   [[nodiscard]] double number(Column column) const {
-    const std::string_view cell = text(column);
-    const bool absent = cell.empty() || cell == "-" || cell == "N/A" || cell == "n/a" || cell == "NA";
-    return absent ? 0 : static_cast<double>(std::clamp(required(column), -1e18L, 1e18L));
+    return is_absent(text(column)) ? 0 : static_cast<double>(std::clamp(required(column), -1e18L, 1e18L));
   }
 
   [[nodiscard]] double product(const std::array<Column, 3>& columns) const {
@@ -142,11 +145,10 @@ class NsysCsvReader {
     } else {
       operation.name = trace_.names.intern(name);
       const bool has_geometry = number(block_[0]) >= 1;
-      if (!has_geometry && !text(bytes_).empty())
+      if (!has_geometry && !is_absent(text(bytes_)))
         refuse(name_, "moves bytes, but is neither [CUDA memcpy ...] nor [CUDA memset]");
-      has_whole_graphs_ = has_whole_graphs_ || !has_geometry;
-      set_geometry(operation, product(grid_), has_geometry ? product(block_) : 0, number(registers_),
-                   shared_memory(static_memory_) + shared_memory(dynamic_memory_));
+      set_geometry(operation, has_geometry ? product(grid_) : 0, has_geometry ? product(block_) : 0,
+                   number(registers_), shared_memory(static_memory_) + shared_memory(dynamic_memory_));
     }
     trace_.operations.push_back(operation);
   }
@@ -154,7 +156,6 @@ class NsysCsvReader {
   InputFile* file_;
   Trace trace_;
   CsvReader table_;
-  bool has_whole_graphs_ = false;
   Column start_ = named("start");
   Column duration_ = named("duration");
   std::array<Column, 3> grid_{named("grdx"), named("grdy"), named("grdz")};

@@ -93,11 +93,11 @@ class NsysSqliteReader {
                                    rows.real(11) * rows.real(12) * rows.real(13), rows.real(14),
                                    rows.real(15) + rows.real(16));
                     });
-    const std::size_t kernels = trace_.operations.size();
     const NameId graph = trace_.names.intern("[CUDA graph]");
-    read_operations("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", {},
-                    [&](Operation& whole, const Rows&) { whole.name = graph; });
-    if (trace_.operations.size() > kernels) trace_.warnings.emplace_back(whole_graphs_warning);
+    read_operations("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", {}, [&](Operation& whole, const Rows&) {
+      whole.name = graph;
+      set_geometry(whole, 0, 0, 0, 0);
+    });
   }
 
   void read_transfers() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "importers/file_format.hpp"
+#include "importers/foreign_profiles.hpp"
 
 namespace cotenant {
 namespace {
@@ -13,9 +14,8 @@ Trace read_any(InputFile& file) {
   if (format == FileFormat::nsys_csv) return read_nsys_csv(file);
   if (format == FileFormat::table_log) {
     refuse_text_above_json(file);
-    file.refuse(
-        "is not a profiler trace. Traces are PyTorch profiler JSON, or Nsight Systems SQLite or "
-        "cuda_gpu_trace CSV; a request log goes under `arrivals`");
+    file.refuse("is not a profiler trace. " + std::string(traces_read) +
+                "; a request log goes under `arrivals`");
   }
   return read_chrome_trace(file);
 }
@@ -26,9 +26,7 @@ Trace read_trace(InputFile& file) {
   Trace trace = read_any(file);
   const auto is_kernel = [](const Operation& operation) { return operation.kind == Operation::Kind::kernel; };
   if (std::ranges::none_of(trace.operations, is_kernel)) {
-    file.refuse(
-        "has no GPU kernels. Profile CUDA activity too: activities=[ProfilerActivity.CPU, "
-        "ProfilerActivity.CUDA] in PyTorch, or nsys profile --trace=cuda,nvtx");
+    file.refuse("has no GPU kernels. " + std::string(trace.advice_without_kernels));
   }
   return trace;
 }

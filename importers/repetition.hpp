@@ -18,4 +18,7 @@ struct Repetition {
 // settles. Linear time.
 Repetition steady_repetition(std::span<const std::uint64_t> tokens);
 
+// How many tokens the sequence ends with that it also begins with, short of all. Linear time.
+std::size_t overlap_of_ends(std::span<const std::uint64_t> tokens);
+
 }  // namespace cotenant

@@ -61,6 +61,11 @@ class StepWriter {
   Request write(const TimedRequest& request, const Dependencies& order) && {
     for (std::size_t position = 0; position < request.events.size(); ++position) {
       host_time_ += std::min(request.gaps[position], longest_gap);
+      // No step holds a stream without using the GPU, so the host stands in for whatever did.
+      if (const Duration hold = request.holds[position]; hold > Duration{}) {
+        add_sync({});
+        host_time_ += std::min(hold, longest_gap);
+      }
       for (auto [wait, end] = order.wait_before.equal_range(position); wait != end; ++wait) {
         steps_.emplace_back(WaitEvent{wait->second.event, streams_->index_of(wait->second.stream)});
       }

@@ -1,9 +1,11 @@
 #include "importers/split_by_pattern.hpp"
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 
 #include "importers/median.hpp"
 #include "importers/repetition.hpp"
+#include "importers/split_evidence.hpp"
 
 namespace cotenant {
 namespace {
@@ -14,11 +16,6 @@ struct Cut {
   Duration pause{};
 };
 using Cuts = std::vector<Cut>;
-
-// Layers repeat as requests do, but follow each other without such a pause.
-constexpr Duration marked_pause = 150us;
-// The host does not pause this long between two launches of one request.
-constexpr Duration long_pause = 5ms;
 
 TracedRequest between(const HostTimeline& timeline, const Cuts& cuts, std::size_t first, std::size_t last) {
   const std::size_t begin = cuts[first].event;
@@ -72,10 +69,6 @@ TracedRequests at_cycle(const HostTimeline& timeline, const Cuts& cuts, Repetiti
   return requests;
 }
 
-bool is_download(const HostEvent& event) {
-  return event.operation != nullptr && event.operation->direction == CopyDirection::to_host;
-}
-
 // One cut for each stretch of kernels that a wait ends. Downloads go with the kernels before them, and
 // uploads with those after.
 Cuts cuts_after_waits(const HostTimeline& timeline) {
@@ -91,7 +84,7 @@ Cuts cuts_after_waits(const HostTimeline& timeline) {
   std::optional<Cut> pending;
   for (std::size_t index = 0; index < events.size(); ++index) {
     const HostEvent& event = events[index];
-    if (wait && !pending && event.operation != nullptr && !is_download(event)) {
+    if (wait && !pending && event.operation != nullptr && !event.is_download()) {
       pending = Cut{*wait + 1, events[*wait + 1].call.start - events[*wait].call.end};
     }
     if (event.is_kernel()) {
@@ -110,7 +103,7 @@ Cuts cuts_after_waits(const HostTimeline& timeline) {
 }
 
 // One cut for each kernel, before the copies and memsets that lead up to it, at the longest pause among them.
-Cuts cuts_before_kernels(const HostTimeline& timeline, std::vector<std::uint64_t>& names) {
+Cuts cuts_before_kernels(const HostTimeline& timeline, std::optional<TracedStream> only_in = {}) {
   Cuts cuts;
   std::optional<Cut> best;
   Duration busy_until = timeline.events.front().call.start;
@@ -121,12 +114,11 @@ Cuts cuts_before_kernels(const HostTimeline& timeline, std::vector<std::uint64_t
     busy_until = timeline.has_calls ? event.call.end : std::max(busy_until, event.operation->ran.end);
     if (cuts.empty()) {
       best = Cut{};
-    } else if (!is_download(event) && (!best || pause > best->pause)) {
+    } else if (!event.is_download() && (!best || pause > best->pause)) {
       best = Cut{index, pause};
     }
-    if (!event.is_kernel()) continue;
+    if (!event.is_kernel() || (only_in && event.operation->stream != *only_in)) continue;
     cuts.push_back(best.value_or(Cut{index, pause}));
-    names.push_back(static_cast<std::uint64_t>(event.operation->name));
     best.reset();
   }
   return cuts;
@@ -139,15 +131,18 @@ TracedRequests split_at_syncs(const HostTimeline& timeline) {
   TracedRequests stretches = at_every(timeline, cuts);
   if (stretches.size() < 2) return stretches;
 
-  // Inputs of varying size change which kernels run, but seldom the first after a wait.
+  // Side streams drift against the main one. Inputs of varying size change which kernels run, but seldom the
+  // first after a wait.
   std::vector<std::uint64_t> exact;
+  std::vector<std::uint64_t> main_streams;
   std::vector<std::uint64_t> first_kernels;
   for (const TracedRequest& stretch : stretches) {
+    const std::vector<std::uint64_t> names = stretch.kernel_names(stretch.main_stream());
     exact.push_back(stretch.signature());
-    const auto kernel = std::ranges::find_if(stretch.events, &HostEvent::is_kernel);
-    first_kernels.push_back(static_cast<std::uint64_t>(kernel->operation->name));
+    main_streams.push_back(boost::hash_range(names.begin(), names.end()));
+    first_kernels.push_back(names.front());
   }
-  for (const auto* tokens : {&exact, &first_kernels}) {
+  for (const auto* tokens : {&exact, &main_streams, &first_kernels}) {
     const Repetition cycle = steady_repetition(*tokens);
     if (2 * cycle.length() <= stretches.size()) continue;
     return cycle.period == 1 ? stretches : at_cycle(timeline, cuts, cycle);
@@ -156,29 +151,31 @@ TracedRequests split_at_syncs(const HostTimeline& timeline) {
 }
 
 TracedRequests split_by_kernel_cycle(const HostTimeline& timeline) {
-  std::vector<std::uint64_t> names;
-  const Cuts cuts = cuts_before_kernels(timeline, names);
-  const Repetition cycle = steady_repetition(names);
-  // One kernel launched over and over is as likely one request as many.
-  if (cycle.period < 2 || 2 * cycle.length() < names.size()) return {};
-  if (cycle.length() < names.size()) {
-    if (std::ranges::max(pauses_in(cycle, cuts)) < marked_pause) return {};
+  const TracedRequest all{timeline.events};
+  for (const auto stream : {std::optional<TracedStream>(), std::optional(all.main_stream())}) {
+    const std::vector<std::uint64_t> names = all.kernel_names(stream);
+    const Repetition cycle = steady_repetition(names);
+    // One kernel launched over and over is as likely one request as many.
+    if (cycle.period < 2 || 2 * cycle.length() < names.size()) continue;
+    return at_cycle(timeline, cuts_before_kernels(timeline, stream), cycle);
   }
-  return at_cycle(timeline, cuts, cycle);
+  return {};
+}
+
+TracedRequests split_at_long_pauses(const HostTimeline& timeline) {
+  Cuts cuts = cuts_before_kernels(timeline);
+  std::erase_if(cuts, [&](const Cut& cut) { return cut.event > 0 && cut.pause < long_pause; });
+  return at_every(timeline, cuts);
 }
 
 TracedRequests split_at_pauses(const HostTimeline& timeline) {
-  std::vector<std::uint64_t> names;
-  Cuts cuts = cuts_before_kernels(timeline, names);
-  const auto split_at = [&](Duration pause) {
-    std::erase_if(cuts, [&](const Cut& cut) { return cut.event > 0 && cut.pause < pause; });
-    return at_every(timeline, cuts);
-  };
+  Cuts cuts = cuts_before_kernels(timeline);
   // A shorter pause counts where it leaves equal requests.
-  TracedRequests requests = split_at(marked_pause);
+  std::erase_if(cuts, [&](const Cut& cut) { return cut.event > 0 && cut.pause < marked_pause; });
+  TracedRequests requests = at_every(timeline, cuts);
   const std::uint64_t usual = requests[requests.size() / 2].signature();
   const auto equal = std::ranges::count(requests, usual, &TracedRequest::signature);
-  return equal > 1 && 2 * equal > std::ssize(requests) ? requests : split_at(long_pause);
+  return equal > 1 && 2 * equal > std::ssize(requests) ? requests : split_at_long_pauses(timeline);
 }
 
 }  // namespace cotenant

@@ -2,16 +2,19 @@
 
 #include "importers/traced_request.hpp"
 
-// Finding requests in a trace that does not mark them.
+// Ways to divide a trace that does not mark its requests. What they find may be a model's layers.
 namespace cotenant {
 
 // At the host's waits for the GPU; where the stretches between them repeat in a cycle, a cycle is a request.
 TracedRequests split_at_syncs(const HostTimeline& timeline);
 
-// By the cycle in which kernels repeat. Empty where there is none, or only that of a model's layers.
+// By the cycle in which kernels repeat. Empty where there is none.
 TracedRequests split_by_kernel_cycle(const HostTimeline& timeline);
 
 // Where the GPU stood idle for long.
+TracedRequests split_at_long_pauses(const HostTimeline& timeline);
+
+// The same, but at shorter pauses too where that leaves equal parts.
 TracedRequests split_at_pauses(const HostTimeline& timeline);
 
 }  // namespace cotenant

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "importers/trace_values.hpp"
+
 namespace cotenant {
 namespace {
 
@@ -10,12 +12,6 @@ using Ranges = std::vector<const Range*>;
 
 // Only this many families, those that are open longest, are looked into: PyTorch can mark every operator.
 constexpr std::size_t candidates = 12;
-
-std::string_view without_number(std::string_view name) {
-  const std::size_t last_letter = name.find_last_not_of("0123456789");
-  if (last_letter == std::string_view::npos || last_letter + 1 == name.size()) return name;
-  return name.substr(0, name.find_last_not_of(" #_-:=", last_letter) + 1);
-}
 
 // Sorted, with none inside another of its thread. A server may mark requests in another process than the one
 // that uses the GPU, so those count where the tenant's own has none.

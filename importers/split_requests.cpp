@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include "base/readable.hpp"
 #include "importers/drop_requests.hpp"
 #include "importers/input_file.hpp"
-#include "importers/median.hpp"
+#include "importers/repetition.hpp"
 #include "importers/split_by_pattern.hpp"
 #include "importers/split_by_ranges.hpp"
+#include "importers/split_evidence.hpp"
 
 namespace cotenant {
 namespace {
@@ -18,30 +20,24 @@ using Method = SplitResult::Method;
 constexpr std::string_view profiler_step = "ProfilerStep";
 constexpr std::string_view request_mark = "request";
 
-// A few stretches of quite unlike size are the phases of one request, rather than several.
-bool look_like_requests(const TracedRequests& stretches) {
-  constexpr std::size_t many = 8;
-  if (stretches.size() >= many) return true;
-  std::vector<std::size_t> sizes(stretches.size());
-  std::ranges::transform(stretches, sizes.begin(), &TracedRequest::kernels);
-  const std::size_t largest = std::ranges::max(sizes);
-  const std::size_t usual = median_of(sizes);
-  const auto near = [&](std::size_t size) {
-    return std::ranges::count_if(sizes,
-                                 [&](std::size_t other) { return other <= 2 * size && size <= 2 * other; });
-  };
-  return near(largest) > 1 || (near(usual) > 2 && sizes.front() == largest);
+// The trace ends with the kernels that it begins with, so it was cut out of a loop less than two rounds long.
+bool begins_again(const TracedRequest& all) {
+  constexpr std::size_t beyond_chance = 8;
+  const std::vector<std::uint64_t> names = all.kernel_names();
+  const std::size_t overlap = overlap_of_ends(names);
+  return overlap >= std::max(beyond_chance, names.size() / 10) && overlap + 1 < names.size();
 }
 
 class Splitter {
  public:
-  Splitter(const Trace& trace, TracedTenant tenant, const HostTimeline& timeline)
-      : trace_(&trace), tenant_(tenant), timeline_(&timeline) {}
+  Splitter(const Trace& trace, TracedTenant tenant, const HostTimeline& timeline, const TraceSource& source)
+      : trace_(&trace), tenant_(tenant), timeline_(&timeline), source_(&source) {}
 
-  [[nodiscard]] SplitResult split(const TraceSource& source) const {
+  [[nodiscard]] SplitResult split() const {
+    const TraceSource& source = *source_;
     using Split = TraceSource::Split;
     if (source.split == Split::none) return whole();
-    if (source.split == Split::sync) return unmarked(true);
+    if (source.split == Split::sync) return unmarked(true).split;
     if (source.split == Split::step) return required(profiler_step);
     if (!source.range.empty()) return required(source.range);
     if (source.split == Split::automatic) return automatic();
@@ -56,6 +52,11 @@ class Splitter {
   }
 
  private:
+  struct Reading {
+    SplitResult split;
+    std::string doubt;  // Why `split` is only a guess. Empty if it is none.
+  };
+
   [[noreturn]] void refuse(const std::string& problem) const {
     throw InputError({.file = trace_->file}, problem);
   }
@@ -92,55 +93,116 @@ class Splitter {
     return {.requests = {{.events = span, .end = span.back().call.end}}};
   }
 
-  [[nodiscard]] SplitResult unmarked(bool trust_syncs) const {
-    SplitResult at_syncs{.method = Method::sync, .requests = split_at_syncs(*timeline_)};
-    const bool syncs_divide =
-        at_syncs.requests.size() > 1 && (trust_syncs || look_like_requests(at_syncs.requests));
-    if (timeline_->has_calls && syncs_divide) return at_syncs;
-    if (auto cycles = split_by_kernel_cycle(*timeline_); !cycles.empty()) {
-      return {.method = Method::kernel_cycle, .requests = std::move(cycles)};
+  // The most telling first.
+  [[nodiscard]] std::vector<SplitResult> candidates() const {
+    std::vector<SplitResult> found{
+        {.method = Method::kernel_cycle, .requests = split_by_kernel_cycle(*timeline_)}};
+    found.insert(timeline_->shows_waits ? found.begin() : found.end(),
+                 {.method = Method::sync, .requests = split_at_syncs(*timeline_)});
+    if (!timeline_->shows_waits)
+      found.push_back({.method = Method::pauses, .requests = split_at_pauses(*timeline_)});
+    std::erase_if(found, [](const SplitResult& split) { return split.requests.size() < 2; });
+    return found;
+  }
+
+  [[nodiscard]] Reading unmarked(bool user_vouches) const {
+    std::string doubt;
+    std::optional<std::size_t> layers;
+    for (SplitResult& candidate : candidates()) {
+      const std::size_t count = candidate.requests.size();
+      // What divides a trace more finely than its layers do cannot have found its requests.
+      if (layers && count >= *layers) continue;
+      const Pieces pieces = judge_pieces(candidate.requests, *timeline_, source_->solo_latency);
+      const bool vouched = user_vouches && (pieces != Pieces::layers || candidate.method == Method::sync);
+      if (pieces == Pieces::requests || vouched) return {.split = std::move(candidate)};
+      if (pieces != Pieces::phases) layers = count;
+      if (pieces == Pieces::unclear) doubt = doubt_about(candidate.requests);
     }
-    if (syncs_divide) return at_syncs;
-    if (!timeline_->has_calls) {
-      auto bursts = split_at_pauses(*timeline_);
-      if (bursts.size() > 1) return {.method = Method::pauses, .requests = std::move(bursts)};
+    SplitResult one = as_one_request();
+    if (doubt.empty() && !layers) doubt = doubt_about_one(one.requests.front());
+    return {std::move(one), doubt};
+  }
+
+  [[nodiscard]] SplitResult as_one_request() const {
+    TracedRequests bursts = split_at_long_pauses(*timeline_);
+    if (const std::size_t strays = drop_strays(bursts); strays > 0) {
+      const std::span kept(bursts.front().events.begin(), bursts.back().events.end());
+      return {.requests = {{.events = kept, .end = bursts.back().end}}, .dropped = strays};
     }
-    if (at_syncs.requests.size() > 1) return whole();
-    at_syncs.method = Method::none;
-    return at_syncs;
+    TracedRequests stretches = split_at_syncs(*timeline_);
+    return stretches.size() > 1 ? whole() : SplitResult{.requests = std::move(stretches)};
+  }
+
+  [[nodiscard]] std::string doubt_about(const TracedRequests& pieces) const {
+    const TracedRequest& piece = pieces[pieces.size() / 2];
+    const std::string against =
+        source_->solo_latency ? ", and the solo latency is " + readable(*source_->solo_latency) : "";
+    return fmt::format(
+        "falls into {} parts of about {} and {}{}. They may be requests, or the layers or steps of one. If "
+        "each is a request, set the split to sync; if the trace is one request, set it to none",
+        pieces.size(), counted(static_cast<std::int64_t>(piece.kernels()), "kernel"),
+        readable(piece.on_gpu().length()), against);
+  }
+
+  [[nodiscard]] std::string doubt_about_one(const TracedRequest& all) const {
+    if (begins_again(all)) {
+      return "ends with the kernels that it begins with, so it seems to hold a part of a second request. If "
+             "it "
+             "is exactly one request, set the split to none";
+    }
+    const Duration busy = std::min(all.kernel_time(), all.on_gpu().length());
+    if (!source_->solo_latency || *source_->solo_latency >= busy / 2) return {};
+    return fmt::format(
+        "shows no boundary between requests, yet its kernels take {}, far more than the solo latency of {}. "
+        "If "
+        "it is one request, set the split to none",
+        readable(busy), readable(*source_->solo_latency));
+  }
+
+  // Ranges around a part of each request leave work between them; those around layers are too many.
+  [[nodiscard]] bool marks_requests(const RangeFamily& family, const SplitResult& found) const {
+    const std::size_t all = TracedRequest{timeline_->events}.operations();
+    if (family.requests.size() < 2 || 2 * family.operations < all) return false;
+    const std::span covered(family.requests.front().events.begin(), family.requests.back().events.end());
+    if (TracedRequest{covered}.operations() != family.operations) return false;
+
+    const Pieces pieces = judge_pieces(family.requests, *timeline_);
+    const bool only_clue = found.requests.size() == 1 && family.operations == all;
+    if (only_clue) return pieces != Pieces::phases;
+    const bool each_waits = std::ranges::all_of(family.requests, [](const TracedRequest& request) {
+      return std::ranges::any_of(request.events, &HostEvent::blocks);
+    });
+    const bool as_many = family.requests.size() <= found.requests.size() + 2;
+    return (as_many && found.requests.size() > 1) || ((as_many || each_waits) && pieces == Pieces::requests);
   }
 
   [[nodiscard]] SplitResult automatic() const {
-    for (const std::string_view name : {request_mark, profiler_step}) {
+    for (const std::string_view name :
+         {request_mark, profiler_step, std::string_view(trace_->request_range)}) {
+      if (name.empty()) continue;
       if (RangeFamily family = named(name); !family.requests.empty()) return marked(std::move(family));
     }
-    SplitResult found = unmarked(false);
-    const std::size_t all = TracedRequest{timeline_->events}.operations();
+    Reading found = unmarked(false);
     for (RangeFamily& family : likely_request_ranges(*trace_, tenant_, *timeline_)) {
-      if (family.requests.size() < 2 || 2 * family.operations < all) continue;
-      // Ranges around a part of each request leave work between them; those around layers are too many.
-      const std::span covered(family.requests.front().events.begin(), family.requests.back().events.end());
-      const bool leaves_nothing_out = TracedRequest{covered}.operations() == family.operations;
-      const bool as_many = family.requests.size() <= found.requests.size() + 2;
-      const bool each_waits = std::ranges::all_of(family.requests, [](const TracedRequest& request) {
-        return std::ranges::any_of(request.events, &HostEvent::blocks);
-      });
-      const bool only_clue = found.requests.size() == 1 && family.operations == all;
-      if (leaves_nothing_out && (as_many || each_waits || only_clue)) return marked(std::move(family));
+      if (marks_requests(family, found.split)) return marked(std::move(family));
     }
-    return found;
+    if (!found.doubt.empty()) {
+      refuse(found.doubt + ". Better, trace at least four whole requests, each in a range named 'request'");
+    }
+    return std::move(found.split);
   }
 
   const Trace* trace_;
   TracedTenant tenant_;
   const HostTimeline* timeline_;
+  const TraceSource* source_;
 };
 
 }  // namespace
 
 SplitResult split_requests(const Trace& trace, TracedTenant tenant, const HostTimeline& timeline,
                            const TraceSource& source) {
-  SplitResult split = Splitter(trace, tenant, timeline).split(source);
+  SplitResult split = Splitter(trace, tenant, timeline, source).split();
   drop_warm_up_and_partial(split);
   return split;
 }

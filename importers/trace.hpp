@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scenario/step.hpp"
@@ -46,6 +47,7 @@ struct Operation {
   CopyDirection direction = CopyDirection::on_device;
   bool pageable = false;
   bool between_devices = false;
+  bool has_grid = true;  // If not, `blocks` is a guess.
 };
 
 // A call of the CUDA runtime or driver. Those that neither submit work nor wait for it are left out.
@@ -117,6 +119,14 @@ struct Trace {
   std::map<int, std::string> device_names;
   std::map<int, Bytes> peak_memory;          // By device.
   std::optional<Bytes> process_peak_memory;  // Where the device is not named.
+  // The ranges that the profiler itself puts around each request, if any: ONNX Runtime's "model_run".
+  std::string request_range;
+  bool omits_waits = false;  // The program waits for the GPU by other means than CUDA calls.
+  bool on_amd = false;
+  // What to tell a user whose trace has no kernels.
+  std::string_view advice_without_kernels =
+      "Profile CUDA activity too: activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA] in PyTorch, or "
+      "nsys profile --trace=cuda,nvtx";
   std::vector<std::string> warnings;
 };
 

@@ -19,10 +19,20 @@ int clamped(double value, int most) {
 
 }  // namespace
 
+bool is_hip_call(std::string_view function) {
+  return function.size() > 3 && function.starts_with("hip") && function[3] >= 'A' && function[3] <= 'Z';
+}
+
 std::optional<Call::Kind> kind_of_call(std::string_view function) {
-  if (!function.starts_with("cu")) return std::nullopt;
-  function.remove_prefix(function.starts_with("cuda") ? 4 : 2);
-  function = function.substr(0, function.find('_'));
+  if (is_hip_call(function)) {
+    function.remove_prefix(3);
+    if (boost::contains(function, "Launch")) return Call::Kind::submit;
+  } else if (function.starts_with("cu")) {
+    function.remove_prefix(function.starts_with("cuda") ? 4 : 2);
+  } else {
+    return std::nullopt;
+  }
+  function = function.substr(0, function.find_first_of("_ "));
 
   if (function.starts_with("Launch") || function == "GraphLaunch" || function.starts_with("Memset")) {
     return Call::Kind::submit;
@@ -41,15 +51,22 @@ std::optional<Call::Kind> kind_of_call(std::string_view function) {
   return std::nullopt;
 }
 
+std::string_view without_number(std::string_view name) {
+  const std::size_t last_letter = name.find_last_not_of("0123456789");
+  if (last_letter == std::string_view::npos || last_letter + 1 == name.size()) return name;
+  return name.substr(0, name.find_last_not_of(" #_-:=", last_letter) + 1);
+}
+
 void describe_copy(Operation& copy, std::string_view name) {
   copy.kind = Operation::Kind::copy;
-  if (boost::contains(name, "Hto") || boost::contains(name, "Host-to")) {
+  const auto says = [&](auto... words) { return (boost::contains(name, words) || ...); };
+  if (says("Hto", "Host-to", "HostToD", "H2D")) {
     copy.direction = CopyDirection::to_device;
-  } else if (boost::contains(name, "toH") || boost::contains(name, "to-Host")) {
+  } else if (says("toH", "to-Host", "ToHost", "D2H")) {
     copy.direction = CopyDirection::to_host;
   }
-  copy.pageable = boost::contains(name, "Pageable");
-  copy.between_devices = boost::contains(name, "PtoP") || boost::contains(name, "Peer");
+  copy.pageable = says("Pageable");
+  copy.between_devices = says("PtoP", "Peer", "P2P");
 }
 
 std::optional<Interval> checked_interval(long double start, long double length) {
@@ -62,8 +79,10 @@ std::optional<Interval> checked_interval(long double start, long double length) 
 }
 
 void set_geometry(Operation& kernel, double blocks, double threads, double registers, double shared_memory) {
+  constexpr int many_waves = 1 << 20;
+  kernel.has_grid = blocks >= 1;
   // CUDA's own maxima.
-  if (blocks >= 1) kernel.blocks = clamped(blocks, std::numeric_limits<int>::max());
+  kernel.blocks = kernel.has_grid ? clamped(blocks, std::numeric_limits<int>::max()) : many_waves;
   if (threads >= 1) kernel.shape.threads = clamped(threads, 1024);
   if (registers >= 1) kernel.shape.registers = clamped(registers, 255);
   kernel.shape.shared_memory = std::min(clamped_bytes(shared_memory), mebibyte);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
+#include <map>
 
 namespace cotenant {
 
@@ -11,6 +12,38 @@ std::size_t TracedRequest::kernels() const {
 
 std::size_t TracedRequest::operations() const {
   return std::ranges::count_if(events, [](const HostEvent& event) { return event.operation != nullptr; });
+}
+
+Duration TracedRequest::kernel_time() const {
+  Duration time{};
+  for (const HostEvent& event : events) time += event.is_kernel() ? event.gpu_time : Duration{};
+  return time;
+}
+
+Interval TracedRequest::on_gpu() const {
+  Interval all{Duration::max(), Duration::min()};
+  for (const HostEvent& event : events) {
+    if (event.operation == nullptr) continue;
+    all = {std::min(all.start, event.operation->ran.start), std::max(all.end, event.operation->ran.end)};
+  }
+  return all;
+}
+
+TracedStream TracedRequest::main_stream() const {
+  std::map<TracedStream, Duration> busy;
+  for (const HostEvent& event : events) {
+    if (event.is_kernel()) busy[event.operation->stream] += event.gpu_time;
+  }
+  return std::ranges::max_element(busy, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+std::vector<std::uint64_t> TracedRequest::kernel_names(std::optional<TracedStream> only_in) const {
+  std::vector<std::uint64_t> names;
+  for (const HostEvent& event : events) {
+    if (!event.is_kernel() || (only_in && event.operation->stream != *only_in)) continue;
+    names.push_back(static_cast<std::uint64_t>(event.operation->name));
+  }
+  return names;
 }
 
 std::uint64_t TracedRequest::signature() const {

@@ -18,6 +18,13 @@ struct TracedRequest {
 
   [[nodiscard]] std::size_t kernels() const;
   [[nodiscard]] std::size_t operations() const;
+  [[nodiscard]] Duration kernel_time() const;
+  // From the start of its first operation to the end of its last.
+  [[nodiscard]] Interval on_gpu() const;
+  // The one in which its kernels ran longest.
+  [[nodiscard]] TracedStream main_stream() const;
+  // The names of its kernels, in order.
+  [[nodiscard]] std::vector<std::uint64_t> kernel_names(std::optional<TracedStream> only_in = {}) const;
   // Equal for requests that submit the same kernels and kinds of copies in the same order.
   [[nodiscard]] std::uint64_t signature() const;
 };

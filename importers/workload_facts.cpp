@@ -16,19 +16,24 @@ constexpr double idle_when_gpu_bound = 0.2;
 // Profilers stretch a request by up to about two.
 constexpr double idle_by_profiler = 0.6;
 
+// Each operation for its own time only, so those of one stream do not overlap.
+Interval own_time_of(const HostEvent& event) {
+  return {event.operation->ran.end - event.gpu_time, event.operation->ran.end};
+}
+
 RequestFacts facts_of_one(const TimedRequest& request) {
   RequestFacts facts;
-  std::vector<Interval> ran;
   std::map<TracedStream, Duration> stream_end;
   Duration host{};
   for (std::size_t position = 0; position < request.events.size(); ++position) {
     const HostEvent& event = request.events[position];
-    facts.host += request.gaps[position];
+    const Duration hold = request.holds[position];
+    facts.host += request.gaps[position] + hold;
     host += request.gaps[position];
+    if (hold > Duration{}) host = std::max(host, facts.latency) + hold;
     if (const Operation* operation = event.operation) {
       facts.kernels += event.is_kernel() ? 1 : 0;
       facts.copies += operation->kind == Operation::Kind::copy ? 1 : 0;
-      ran.push_back(operation->ran);
       Duration& end = stream_end[operation->stream];
       end = std::max(end, host) + event.gpu_time;
       facts.latency = std::max(facts.latency, end);
@@ -37,13 +42,9 @@ RequestFacts facts_of_one(const TimedRequest& request) {
   }
   facts.host += request.gaps.back();
 
-  std::ranges::sort(ran, {}, &Interval::start);
-  Duration busy_until = ran.front().start;
-  for (const Interval interval : ran) {
-    facts.gpu += std::max(interval.end, busy_until) - std::max(interval.start, busy_until);
-    busy_until = std::max(busy_until, interval.end);
-  }
-  facts.latency = std::max({facts.latency, host + request.gaps.back(), facts.gpu, Duration{1}});
+  const TracedTimes traced = traced_times_of(request);
+  facts.gpu = traced.gpu;
+  facts.latency = std::clamp(std::max(facts.latency, host + request.gaps.back()), traced.least, traced.most);
   return facts;
 }
 
@@ -73,6 +74,30 @@ std::vector<KernelShare> top_kernels_of(const std::vector<TimedRequest>& request
 }
 
 }  // namespace
+
+TracedTimes traced_times_of(const TimedRequest& request) {
+  std::vector<Interval> ran;
+  for (const HostEvent& event : request.events) {
+    if (event.operation != nullptr) ran.push_back(own_time_of(event));
+  }
+  TracedTimes traced;
+  std::vector<Interval> crowded;
+  std::vector<Interval> in_order = ran;
+  std::ranges::sort(in_order, {}, &Interval::start);
+  Duration busy_until = in_order.front().start;
+  for (const Interval interval : in_order) {
+    if (interval.start < busy_until) crowded.push_back({interval.start, std::min(interval.end, busy_until)});
+    traced.gpu += std::max(interval.end, busy_until) - std::max(interval.start, busy_until);
+    busy_until = std::max(busy_until, interval.end);
+  }
+  const WorkingClock alone(std::move(crowded));
+  for (const Interval interval : ran) {
+    traced.overlapped.push_back(interval.length() - alone.worked(interval.start, interval.end));
+  }
+  traced.least = std::max({request.gaps.front() + request.least, traced.gpu, Duration{1}});
+  traced.most = std::max(request.gaps.front() + request.most, traced.least);
+  return traced;
+}
 
 WorkloadFacts facts_of(const std::vector<TimedRequest>& requests, const NameTable& names) {
   std::vector<RequestFacts> all(requests.size());

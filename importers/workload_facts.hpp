@@ -33,6 +33,18 @@ struct WorkloadFacts {
   std::vector<KernelShare> top_kernels;
 };
 
+// What the trace itself shows of one request, to hold a simulation of it against.
+struct TracedTimes {
+  Duration gpu{};  // While at least one operation ran.
+  // Its latency by itself lies between these.
+  Duration least{};
+  Duration most{};
+  // For each operation, in the order of their steps: how much of its time another stream was busy too.
+  std::vector<Duration> overlapped;
+};
+
+TracedTimes traced_times_of(const TimedRequest& request);
+
 WorkloadFacts facts_of(const std::vector<TimedRequest>& requests, const NameTable& names);
 
 struct GpuUse {

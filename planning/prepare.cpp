@@ -9,6 +9,7 @@
 #include "importers/import_files.hpp"
 #include "planning/batch_sizes.hpp"
 #include "planning/card_change.hpp"
+#include "planning/check_replay.hpp"
 #include "planning/demand.hpp"
 #include "planning/fit_workload.hpp"
 #include "planning/whole_logs.hpp"
@@ -95,7 +96,7 @@ class TraceFitter {
 }  // namespace
 
 void prepare_as_traced(Scenario& scenario, const GpuProfile* written_for) {
-  import_files(scenario);
+  import_files(scenario, [&](ImportedWorkload& imported) { check_replay(imported, scenario.gpu); });
   check_expected_names(scenario);
   TraceFitter fitter(scenario, written_for != nullptr ? written_for : scenario.gpu.get());
   for (Tenant& tenant : scenario.tenants) {

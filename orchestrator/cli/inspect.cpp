@@ -10,6 +10,7 @@
 #include "orchestrator/cli/inspect_log.hpp"
 #include "orchestrator/cli/inspect_output.hpp"
 #include "orchestrator/cli/inspect_parts.hpp"
+#include "planning/check_replay.hpp"
 #include "report/console.hpp"
 #include "scenario/keys/trace_keys.hpp"
 
@@ -50,6 +51,7 @@ void refuse_trace_options(const Arguments& arguments) {
 InspectedTrace inspect_trace(InputFile& file, const TraceSource& source) {
   const Trace trace = read_trace(file);
   InspectedTrace inspected{source, trace.format, device_facts_of(trace), build_workload(trace, source)};
+  inspected.simulated_latency = check_replay(inspected.imported);
   const RequestFacts& request = inspected.imported.facts.request;
   inspected.use = gpu_use_of(request, source.solo_latency);
   if (inspected.use.latency < request.gpu) {
@@ -84,8 +86,7 @@ Command inspect_command() {
       .examples = {"cotenant inspect step.json.gz --solo-latency 22.2ms",
                    "cotenant inspect report.sqlite --device 1 --range infer",
                    "cotenant inspect requests.csv --from 10min --to 15min --json"},
-      .options = {{"FILE", "", "A PyTorch or Nsight Systems trace, a recording, or a request log",
-                   &arguments->file, true},
+      .options = {{"FILE", "", "A profiler trace, a recording, or a request log", &arguments->file, true},
                   {"--json", "", "Print one JSON document", &arguments->json},
                   {"--device", "N", "Trace: which of its GPUs; by default the busiest", &arguments->device},
                   {.name = "--split",

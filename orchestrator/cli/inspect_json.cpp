@@ -48,6 +48,7 @@ std::string json_of(const InspectedTrace& trace) {
                          {"gpu_us", json_us(request.gpu)},
                          {"traced_host_us", json_us(request.host)},
                          {"traced_latency_us", json_us(request.latency)}};
+  document["simulated_latency_us"] = json_us(trace.simulated_latency);
   document["solo_latency_us"] = json_us(trace.source.solo_latency);
   document["idle_share"] = trace.use.idle_share;
   document["bound_by"] = bound_names.at(static_cast<std::size_t>(trace.use.bound_by));
@@ -60,6 +61,7 @@ std::string json_of(const InspectedTrace& trace) {
                        {"time_us", json_us(kernel.time)},
                        {"share", kernel.share}});
   }
+  document["unchecked"] = text_or_null(imported.workload.unchecked);
   document["warnings"] = imported.warnings;
   return document_text(document);
 }

@@ -14,6 +14,7 @@ struct InspectedTrace {
   std::vector<DeviceFacts> devices;
   ImportedWorkload imported;
   GpuUse use;
+  Duration simulated_latency{};
 };
 
 std::string text_of(const InspectedTrace& trace);

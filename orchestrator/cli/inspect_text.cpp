@@ -40,7 +40,7 @@ std::string requests_found(const ImportedWorkload& imported) {
       text += "divided where the GPU pauses";
       break;
     case none:
-      text += "the whole trace";
+      text += imported.requests_dropped > 0 ? "all the work that follows closely" : "the whole trace";
       break;
   }
   if (imported.requests_dropped > 0) {
@@ -104,10 +104,14 @@ std::string text_of(const InspectedTrace& trace) {
        fmt::format("{} under the profiler ({} to {}){}", readable(request.latency),
                    readable(imported.facts.shortest), readable(imported.facts.longest),
                    trace.source.solo_latency ? ", " + readable(trace.use.latency) + " without" : "")});
+  rows.add_row({"simulated", readable(trace.simulated_latency) + " alone, at the profiler's pace"});
   const std::optional<Bytes> memory = imported.workload.peak_memory;
   rows.add_row({"memory", memory ? readable(*memory) + " at the peak" : "not in the trace"});
 
   std::string text = heading(trace.source.file, trace.format) + rows.render() + paragraph(verdict(trace));
+  if (!imported.workload.unchecked.empty()) {
+    text += fmt::format("Predictions are unchecked, because it {}.\n", imported.workload.unchecked);
+  }
   if (!trace.source.solo_latency) {
     text +=
         "Profilers stretch host gaps, often by half. Time a request without one, and give it as "

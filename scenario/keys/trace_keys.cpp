@@ -53,7 +53,7 @@ const Table<TraceSource>& trace_table() {
       Table<T>(
           "workload",
           {key<T>("trace", &T::file, path(),
-                  "A PyTorch or Nsight Systems trace, or a recording, of it alone.")
+                  "A profiler trace, or a recording, of it alone.")
                .required(),
            solo_latency_key(), key<T>("device", &T::device, traced_device(), "Which GPU of the trace."),
            key<T>("split", &T::split, trace_split(),

@@ -1,5 +1,6 @@
 #include "importers/build_workload.hpp"
 #include "importers/read_trace.hpp"
+#include "planning/check_replay.hpp"
 #include "tests/fuzz/file_holding.hpp"
 
 // Seeds: tests/fixtures/traces
@@ -10,7 +11,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     InputFile file(testing::file_holding(data, size));
     const Trace trace = read_trace(file);
     device_facts_of(trace);
-    for (const auto split : {automatic, sync, none, nvtx}) build_workload(trace, {.split = split});
+    for (const auto split : {none, sync}) build_workload(trace, {.split = split});
+    ImportedWorkload imported = build_workload(trace, {.solo_latency = 1ms});
+    check_replay(imported);
+    build_workload(trace, {.split = nvtx});
   } catch (const InputError&) {
     return 0;
   }

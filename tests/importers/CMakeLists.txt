@@ -1,1 +1,1 @@
-cotenant_tests(cotenant::importers ${SQLITE_ARCHIVE} ${ZLIB_ARCHIVE})
+cotenant_tests(cotenant::importers cotenant::planning ${SQLITE_ARCHIVE} ${ZLIB_ARCHIVE})

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <gtest/gtest.h>
 
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "importers/build_workload.hpp"
 #include "importers/read_trace.hpp"
+#include "tests/support/process.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace cotenant::testing {
@@ -90,6 +93,27 @@ inline ImportedWorkload import_file(const std::filesystem::path& path, const Tra
 inline ImportedWorkload import_text(const std::string& text, const TraceSource& source = {}) {
   const Scratch scratch;
   return import_file(scratch.write("trace", text), source);
+}
+
+inline std::string fault_file(const std::string& name) {
+  return "tests/fixtures/faults/files/" + name;
+}
+
+// Copies of the trace in closed loops on an H100.
+inline Outcome simulate_trace(const std::string& file, int replicas, std::string_view sharing) {
+  const Scratch scratch;
+  const std::string scenario = fmt::format(
+      "version: 1\ngpu: h100\nsharing: {}\nduration: 5s\ntenants:\n  - {{name: a, replicas: {}, workload: "
+      "{{trace: "
+      "'{}', solo_latency: traced}}}}\n",
+      sharing, replicas, std::filesystem::absolute(file).string());
+  return run_cotenant({"simulate", scratch.write("scenario.yaml", scenario), "--json"});
+}
+
+inline double simulated_median_us(const std::string& file, int replicas, std::string_view sharing) {
+  const Outcome outcome = simulate_trace(file, replicas, sharing);
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
+  return outcome.json()["tenants"][0]["latency_us"]["p50"];
 }
 
 }  // namespace cotenant::testing

@@ -51,6 +51,7 @@ Judgement judge_each(const Check& check, const Extremes& times) {
 }
 
 Judgement judge_run(const Check& check, const Verdict& verdict) {
+  if (verdict.execution == Execution::unknown) return {false, "a program's kernels were not seen"};
   if (verdict.busy == 0s) return {false, "no kernel ran"};
   if (check.of == Of::slice) return judge_time(check, verdict.slice);
   if (check.of == Of::context_switch) return judge_time(check, verdict.context_switch);

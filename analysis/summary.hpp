@@ -118,6 +118,12 @@ struct ExpectationOutcome {
   std::string status_of;
 };
 
+// The second part of a real run with users' own programs: see traced_part.hpp.
+struct TracedPart {
+  Duration duration{};
+  std::vector<std::optional<Duration>> medians;  // By tenant: its latency while the programs were traced.
+};
+
 struct Summary {
   std::string scenario;
   Sharing sharing = Sharing::time_slicing;
@@ -125,6 +131,7 @@ struct Summary {
   Duration warmup{};
   std::uint64_t seed = 0;
   Origin origin;
+  std::optional<TracedPart> traced_part;
   Verdict verdict;
   std::vector<TenantSummary> tenants;
   std::vector<ReplicaSummary> replicas;

@@ -73,6 +73,8 @@ std::string_view to_string(Execution execution) {
       return "time-sliced";
     case Execution::kernel_exclusive:
       return "kernel-exclusive";
+    case Execution::unknown:
+      return "unknown";
     case Execution::uncontended:
       break;
   }

@@ -8,7 +8,8 @@
 
 namespace cotenant {
 
-enum class Execution { concurrent, time_sliced, kernel_exclusive, uncontended };
+// It is unknown where the kernels of a user's own program were not seen.
+enum class Execution { concurrent, time_sliced, kernel_exclusive, uncontended, unknown };
 
 // As results spell it: "time-sliced".
 std::string_view to_string(Execution execution);

@@ -5,9 +5,10 @@ Import it before the first use of the GPU: cotenant then waits until the program
 
 import contextlib
 import os
+import select
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 _FIRST_DESCRIPTOR = 3
 # Taken out of the environment, because processes started from here do not inherit the descriptors.
@@ -27,9 +28,32 @@ def _say(line: str, instance: int) -> None:
 def _ask(line: str, instance: int) -> list[bytes]:
     _say(line, instance)
     try:
-        return _CHANNELS[instance].recv(64).split() or [b"stop"]
+        return _CHANNELS[instance].recv(128).split() or [b"stop"]
     except ConnectionError:
         return [b"stop"]
+
+
+def _loop(size: int, until: int, hold: int, instance: int) -> Generator[int, None, int]:
+    """Yields one batch after another without waiting for cotenant, and returns when the last one ended."""
+    ends: list[int] = []
+    reported = time.monotonic_ns()
+    while True:
+        yield size
+        end = time.monotonic_ns()
+        if end < until:
+            ends.append(end)
+            if end < reported + hold:
+                continue
+        _say("\n".join(f"done {each}" for each in ends), instance)
+        ends, reported = [], end
+        if end >= until or _is_told_to_stop(instance):
+            return end
+
+
+def _is_told_to_stop(instance: int) -> bool:
+    answers = select.poll()
+    answers.register(_CHANNELS[instance], select.POLLIN)
+    return bool(answers.poll(0))
 
 
 def batches(instance: int = 0) -> Iterator[int]:
@@ -39,8 +63,13 @@ def batches(instance: int = 0) -> Iterator[int]:
     """
     while not _CHANNELS:
         yield 1
-    while (answer := _ask("next", instance))[0] == b"serve":
-        yield int(answer[1])
+    end = time.monotonic_ns()
+    while (answer := _ask(f"next {end}", instance))[0] != b"stop":
+        if answer[0] == b"serve":
+            yield int(answer[1])
+            end = time.monotonic_ns()
+        else:
+            end = yield from _loop(int(answer[1]), int(answer[2]), int(answer[3]), instance)
 
 
 def ready() -> None:

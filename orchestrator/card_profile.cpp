@@ -51,7 +51,7 @@ GpuProfile profile_of_card(const GpuProbe& probe) {
   for (const char* key : {"sm.shared_memory_unit", "sm.register_unit", "sm.partitions"}) {
     profile.provenance[key] = Provenance::published;
   }
-  // Beside other processes, the memory in use is not all ours.
+  // The memory in use is all ours only where it is known that there is no other process.
   if (probe.card.processes == 0) {
     profile.context_memory = mebibyte * ((probe.context_memory.count + mebibyte.count - 1) / mebibyte.count);
     profile.provenance["context_memory"] = Provenance::measured;

@@ -41,10 +41,14 @@ int spinning_threads(const Scenario& scenario) {
 
 std::vector<std::string> disturbances(const Scenario& scenario, const CardState& card) {
   std::vector<std::string> warnings;
-  if (card.processes > 0) {
+  if (!card.processes) {
+    warnings.emplace_back(
+        "the driver (NVML) does not tell whether other processes use the GPU; any work of theirs is in the "
+        "figures");
+  } else if (*card.processes > 0) {
     warnings.push_back(fmt::format(
         "the GPU was in use before the run ({} {}): their work is in the figures, but not on the timeline",
-        card.processes, card.processes == 1 ? "process" : "processes"));
+        *card.processes, card.processes == 1 ? "process" : "processes"));
   }
   if (const int spinning = spinning_threads(scenario), cores = usable_cores(); spinning > cores) {
     warnings.push_back(
@@ -68,12 +72,6 @@ std::vector<std::string> disturbances(const Scenario& scenario, const CardState&
         fmt::format("someone else runs an MPS daemon here, in {}. The workers stay away from it, and take "
                     "turns with any of its clients on this GPU",
                     folder->string()));
-  }
-  if (scenario.time_slice != TimeSlice::standard) {
-    warnings.push_back(
-        fmt::format("a run never changes the card's settings: it has the time slice that the card is set to, "
-                    "which may not be `{}`",
-                    to_string(scenario.time_slice)));
   }
   return warnings;
 }

@@ -9,6 +9,7 @@
 
 #include "base/interrupt.hpp"
 #include "base/readable.hpp"
+#include "orchestrator/card_time_slice.hpp"
 #include "orchestrator/crew.hpp"
 #include "orchestrator/disturbances.hpp"
 #include "orchestrator/gpu_probe.hpp"
@@ -40,7 +41,7 @@ class GpuRun {
   GpuRun(const Scenario& scenario, const RunOptions& options, NameTable& names, Sink& sink)
       : scenario_(scenario),
         options_(options),
-        programs_(scenario, names, sink),
+        programs_(scenario, options.trace_programs, names, sink),
         cards_before_(nvml_.cards()),
         sharing_(scenario, options.device.gpu, cards_before_),
         crew_(scenario, options, programs_.added_to(sharing_.setup(), identify_gpu), names, programs_),
@@ -51,7 +52,15 @@ class GpuRun {
   Origin run() {
     crew_.await_ready();
     Origin origin = describe_gpu();
-    crew_.inbox().set_context_memory(context_memory());
+    if (const auto warning = check_time_slice(scenario_, card_.number)) origin.warnings.push_back(*warning);
+    const std::optional<Bytes> context = context_memory();
+    crew_.inbox().set_context_memory(context.value_or(Bytes{}));
+    origin.contexts_known = context.has_value();
+    if (!context) {
+      origin.warnings.emplace_back(
+          "the driver (NVML) does not tell how much GPU memory is in use, so the size of the contexts is "
+          "unknown");
+    }
 
     watch_for_suspension();
     crew_.segment().control().release(HostClock::now() + start_delay);
@@ -62,6 +71,8 @@ class GpuRun {
     crew_.dismiss();
 
     origin.throttling.assign(throttling_.begin(), throttling_.end());
+    origin.throttling_known = !throttling_missed_ || !throttling_.empty();
+    origin.programs = programs_.watch();
     origin.interrupted = interrupt_flag();
     origin.failures = crew_.failures();
     std::ranges::copy(programs_.warnings(), std::back_inserter(origin.warnings));
@@ -95,10 +106,10 @@ class GpuRun {
   }
 
   // What the card has in use now that it had not before, beyond the replicas' own memory, for each worker.
-  Bytes context_memory() {
+  std::optional<Bytes> context_memory() {
     const std::optional<Bytes> used = nvml_.used_memory(card_.uuid);
-    if (!used) return {};
-    Bytes contexts = *used - card_.used_memory;
+    if (!used || !card_.used_memory) return std::nullopt;
+    Bytes contexts = *used - *card_.used_memory;
     std::set<shm::WorkerIndex> workers;
     for (const ReplicaIndex replica : running_) {
       const bool failed = !crew_.segment().replica(replica).cause.text().empty();
@@ -106,7 +117,7 @@ class GpuRun {
       contexts -= programs_.memory_of(replica);
       workers.insert(crew_.worker_of(replica));
     }
-    return {workers.empty() ? 0 : std::max<std::int64_t>(contexts.count, 0) / std::ssize(workers)};
+    return Bytes{workers.empty() ? 0 : std::max<std::int64_t>(contexts.count, 0) / std::ssize(workers)};
   }
 
   void follow() {
@@ -119,7 +130,7 @@ class GpuRun {
         overtime.emplace();
       if (overtime && overtime->elapsed() > options_.hang_timeout) give_up_the_rest();
       if (HostClock::now() >= next_throttle_check) {
-        for (std::string& reason : nvml_.throttling(card_.uuid)) throttling_.insert(std::move(reason));
+        note_throttling();
         next_throttle_check = HostClock::now() + throttle_period;
       }
 
@@ -127,6 +138,14 @@ class GpuRun {
       crew_.advance(running_);
     }
     programs_.settle(never);
+    // The run may have ended before the first look.
+    if (!throttling_read_) note_throttling();
+  }
+
+  void note_throttling() {
+    const std::optional<std::vector<std::string>> reasons = nvml_.throttling(card_.uuid);
+    (reasons ? throttling_read_ : throttling_missed_) = true;
+    if (reasons) throttling_.insert(reasons->begin(), reasons->end());
   }
 
   void give_up_the_rest() {
@@ -147,6 +166,8 @@ class GpuRun {
   std::vector<ReplicaIndex> running_;
   CardState card_;
   std::set<std::string> throttling_;
+  bool throttling_read_ = false;
+  bool throttling_missed_ = false;
 };
 
 }  // namespace

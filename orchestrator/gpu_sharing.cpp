@@ -65,7 +65,7 @@ GpuFacts GpuSharing::whole_card(GpuFacts seen) const {
     seen.name.assign(mig_card_->name);
     seen.uuid.assign(mig_card_->uuid);
     seen.ordinal = choice_.ordinal;
-    seen.memory = mig_card_->memory;
+    seen.memory = mig_card_->memory.value_or(Bytes{});
     seen.sm_count = std::max(seen.sm_count, setup_.card_sms);
   }
   return seen;

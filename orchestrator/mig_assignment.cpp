@@ -17,7 +17,12 @@ CardState mig_card(const std::vector<CardState>& all, const GpuChoice& choice, c
     const CardState& card = cards[ordinal];
     if (choice.uuid.empty() ? ordinal != choice.ordinal : !boost::istarts_with(card.uuid, choice.uuid))
       continue;
-    if (!card.mig.empty()) return card;
+    if (!card.mig.empty() && !card.name.empty()) return card;
+    if (!card.mig_known || card.name.empty()) {
+      throw EnvironmentError(
+          "sharing: mig needs the GPU's MIG instances, and the NVIDIA driver (NVML) fails to list them. See "
+          "whether `nvidia-smi -L` works");
+    }
     throw UnsupportedError(
         fmt::format("sharing: mig needs MIG instances, and the {} has none. An administrator can make them "
                     "with `nvidia-smi mig`; cotenant never does",
@@ -43,8 +48,9 @@ std::vector<std::string> assign_mig_instances(const Scenario& scenario, const Ca
     if (match == unused.end()) {
       std::string all;
       for (const MigInstance& instance : card.mig) all += " " + instance.profile;
-      throw UnsupportedError(fmt::format("no MIG instance of profile {} is left for {}. The {} has:{}",
-                                         tenant.mig_profile, label_of(scenario, replica), card.name, all));
+      throw UnsupportedError(fmt::format("no MIG instance of profile {} is left for {}. The {} has:{}{}",
+                                         tenant.mig_profile, label_of(scenario, replica), card.name, all,
+                                         card.mig_known ? "" : ", and more that the driver fails to list"));
     }
     assigned.push_back(match->uuid);
     if (!tenant.mig_instance.empty()) by_label[tenant.mig_instance] = match->uuid;

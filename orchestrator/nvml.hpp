@@ -13,18 +13,20 @@ struct MigInstance {
   std::string profile;  // "1g.10gb"
 };
 
-// A whole card at one moment, whatever CUDA_VISIBLE_DEVICES says.
+// A whole card at one moment, whatever CUDA_VISIBLE_DEVICES says. What NVML did not tell is empty.
 struct CardState {
   std::string uuid;
   std::string name;
-  int processes = 0;  // That compute on it.
-  Bytes memory;
-  Bytes used_memory;
+  std::optional<int> number;     // As in nvidia-smi.
+  std::optional<int> processes;  // That compute on it.
+  std::optional<Bytes> memory;
+  std::optional<Bytes> used_memory;
   std::vector<MigInstance> mig;
+  bool mig_known = true;  // If not, it may have more instances than those.
 };
 
 // The driver's management library, loaded at run time. Unlike CUDA, it does not mind a later fork. Where it
-// is missing, or does not know something, the answer is empty.
+// is missing or a call fails, the answer is empty, and never zero.
 class Nvml {
  public:
   Nvml();
@@ -37,7 +39,7 @@ class Nvml {
   [[nodiscard]] std::vector<CardState> cards() const;
   [[nodiscard]] std::optional<Bytes> used_memory(const std::string& uuid) const;
   // What holds the card's clocks down just now, idleness apart.
-  [[nodiscard]] std::vector<std::string> throttling(const std::string& uuid) const;
+  [[nodiscard]] std::optional<std::vector<std::string>> throttling(const std::string& uuid) const;
 
  private:
   using Handle = void*;
@@ -46,12 +48,15 @@ class Nvml {
   int call(const char* function, Arguments... arguments) const;
   [[nodiscard]] std::string text_of(const char* function, Handle device) const;
   [[nodiscard]] Handle handle_of(const std::string& uuid) const;
-  [[nodiscard]] std::vector<MigInstance> mig_instances(Handle card) const;
+  [[nodiscard]] std::optional<int> processes_on(Handle card) const;
+  [[nodiscard]] CardState read_card(Handle card) const;
+  // False if not all of them could be read.
+  bool read_mig_instances(Handle card, std::vector<MigInstance>& instances) const;
 
   void* library_;
 };
 
-// The card with this UUID, or an empty state.
+// The card with this UUID, or one of which nothing is known.
 CardState state_of(const std::vector<CardState>& cards, const std::string& uuid);
 
 }  // namespace cotenant

@@ -15,6 +15,8 @@ struct RunOptions {
   Duration start_timeout = 2min;
   // So is one that shows no sign of life for this long, or outlasts the run by it.
   Duration hang_timeout = 10s;
+  // Shows the kernels of `command` tenants, and slows them: such a run's latencies are not the programs' own.
+  bool trace_programs = false;
 };
 
 // Plays the scenario in forked workers, and returns when all of them are gone. It ends early, as interrupted,

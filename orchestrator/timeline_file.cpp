@@ -14,8 +14,8 @@ namespace cotenant {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bytes, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, replica, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, source, device, gpu, generation, sm_count, memory, launch_queue,
-                                   driver, compute_mode, throttling, checked_on_hardware, interrupted,
-                                   failures, warnings)
+                                   driver, compute_mode, throttling, throttling_known, contexts_known,
+                                   programs, checked_on_hardware, interrupted, failures, warnings)
 
 namespace {
 
@@ -80,6 +80,14 @@ Detail detail_of(const Record& record) {
   return std::holds_alternative<BlockRecord>(record) ? Detail::blocks : Detail::requests;
 }
 
+Origin origin_from(json stored) {
+  // Release 0.1.0 did not write these.
+  const json defaults = Origin{};
+  for (const char* key : {"throttling_known", "contexts_known", "programs"})
+    stored.emplace(key, defaults[key]);
+  return stored.get<Origin>();
+}
+
 std::string line_of(const json& value) {
   return value.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
 }
@@ -136,7 +144,7 @@ Origin replay_timeline(const std::filesystem::path& file, NameTable& names, Sink
       throw std::invalid_argument("another kind or version");
     const json last = parse(lines.size() - 1);
     for (const json& name : last.at("names")) names.intern(name.get<std::string>());
-    auto origin = last.at("origin").get<Origin>();
+    Origin origin = origin_from(last.at("origin"));
 
     for (std::size_t index = 1; index + 1 < lines.size(); ++index) {
       const json line = parse(index);

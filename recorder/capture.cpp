@@ -41,11 +41,12 @@ void send_order(const Descriptor& socket, Order order) {
 }  // namespace
 
 // The path of a socket may have only 108 characters, so it is not in TMPDIR.
-Capture::Capture(Order first)
+Capture::Capture(Order first, std::function<void()> on_joining)
     : library_(find_capture_library()),
       folder_("/tmp/cotenant-capture-XXXXXX"),
       listener_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)),
-      order_(first) {
+      order_(first),
+      on_joining_(std::move(on_joining)) {
   const bool has_folder = mkdtemp(folder_.data()) != nullptr;
   sockaddr_un address{.sun_family = AF_UNIX};
   (folder_ + "/socket").copy(address.sun_path, sizeof address.sun_path - 1);
@@ -74,6 +75,7 @@ void Capture::stop_listening() const {
 }
 
 void Capture::order(Order order) {
+  if (order == order_) return;
   order_ = order;
   for (const Source& source : sources_) send_order(source.socket, order);
 }
@@ -116,6 +118,7 @@ void Capture::admit() {
     ucred peer{};
     socklen_t size = sizeof peer;
     getsockopt(number, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+    if (on_joining_) on_joining_();
     sources_.push_back({.socket = Descriptor(number), .process = peer.pid});
     send_order(sources_.back().socket, order_);
     ++processes_seen_;
@@ -147,7 +150,8 @@ bool Capture::read(Source& source, std::vector<Event>& events) {
 bool Capture::take(Source& source, Event event, const std::string& text, std::vector<Event>& events) {
   switch (event.kind) {
     case Event::Kind::hello:
-      log::debug(fmt::format("process {} has started CUDA, and is traced with {}", source.process, text));
+      log::debug(fmt::format("process {} has started CUDA, and is {}", source.process,
+                             text.empty() ? "not traced" : "traced with " + text));
       if (event.amount != wire_version) failure_ = library_ + " belongs to another version of cotenant";
       return event.amount == wire_version;
     case Event::Kind::failure:

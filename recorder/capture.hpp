@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <optional>
 #include <string>
@@ -20,8 +21,9 @@ inline Clock::time_point time_of(std::int64_t nanoseconds) {
 // Receives what the injected library sees in a program and in all the processes that it starts.
 class Capture {
  public:
-  // Throws an EnvironmentError where the library is not installed.
-  explicit Capture(Order first);
+  // Throws an EnvironmentError where the library is not installed. `on_joining` is called when a process
+  // starts CUDA, and can still change its first order.
+  explicit Capture(Order first, std::function<void()> on_joining = {});
   ~Capture();
   Capture(const Capture&) = delete;
   Capture& operator=(const Capture&) = delete;
@@ -65,6 +67,7 @@ class Capture {
   std::string folder_;
   Descriptor listener_;
   Order order_;
+  std::function<void()> on_joining_;
   std::list<Source> sources_;
   NameTable names_;
   std::optional<std::string> failure_;

@@ -3,12 +3,18 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace cotenant::recorder {
 namespace {
 
 constexpr std::size_t longest_line = 200;
+
+bool has_input(const Descriptor& socket, int flags) {
+  char letter = 0;
+  return TEMP_FAILURE_RETRY(recv(socket.number(), &letter, 1, MSG_PEEK | flags)) > 0;
+}
 
 }  // namespace
 
@@ -40,14 +46,20 @@ void Conversation::end() {
   for (const auto& ends : channels_) shutdown(ends[0].number(), SHUT_WR);
 }
 
+// In this order, a first line counts from the moment it is written, whether or not its listener has woken.
+bool Conversation::program_has_spoken() const {
+  const auto is_unread = [](const auto& ends) { return has_input(ends[0], MSG_DONTWAIT); };
+  return spoken_ || std::ranges::any_of(channels_, is_unread) || spoken_;
+}
+
 void Conversation::listen(InstanceIndex channel, Host& host) {
   // By default Linux may wake a sleeper 50 us late.
   prctl(PR_SET_TIMERSLACK, 1UL);
+  if (has_input(channels_[channel][0], 0)) spoken_ = true;
   std::array<char, 4096> chunk{};
   std::string line;
   for (ssize_t size = 0; (size = TEMP_FAILURE_RETRY(
                               recv(channels_[channel][0].number(), chunk.data(), chunk.size(), 0))) > 0;) {
-    spoken_ = true;
     for (const char letter : std::string_view(chunk.data(), size)) {
       if (letter == '\n' || line.size() == longest_line) {
         const std::string reply = answer(std::exchange(line, {}), channel, host);

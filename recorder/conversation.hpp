@@ -25,7 +25,7 @@ class Conversation {
   void end();
 
   // Then it will also say when it is ready.
-  [[nodiscard]] bool program_has_spoken() const { return spoken_; }
+  [[nodiscard]] bool program_has_spoken() const;
 
  private:
   void listen(InstanceIndex channel, Host& host);

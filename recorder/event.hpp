@@ -8,11 +8,12 @@
 namespace cotenant::recorder {
 
 inline constexpr const char* socket_variable = "COTENANT_CAPTURE";
-inline constexpr std::int64_t wire_version = 1;
+inline constexpr std::int64_t wire_version = 2;
 
 // One byte from cotenant. The first is awaited before CUDA starts. Closing the socket is the same as
 // `finish`.
 enum class Order : char {
+  stand_by = 's',  // Name the device, and finish. As the first order, it keeps CUPTI out of the process.
   watch_memory = 'm',
   trace_launches = 'l',  // And what they launch.
   trace_all = 'a',       // Also waits and events, from which a workload is built.
@@ -23,7 +24,7 @@ enum class MpsUse : std::int64_t { unknown, outside, client };
 
 struct Event {
   enum class Kind : std::uint32_t {
-    hello,     // `amount` is the wire's version, the text CUPTI's path.
+    hello,     // `amount` is the wire's version, the text CUPTI's path, if it is loaded.
     failure,   // The text says why there is no tracing.
     name,      // The text is the next name; they count from 1.
     progress,  // No later kernel began before `end`. `amount` records were lost since the last one.

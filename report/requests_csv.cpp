@@ -44,9 +44,10 @@ void RequestsCsv::add(const BlamedRequest& blamed) {
   fmt::format_to(fmt::appender(row), FMT_COMPILE("{},{},{}"), row_heads_[request.replica], request.instance,
                  request.batch_size);
   for (const Instant time : {request.due, request.start, request.end}) add_time(time);
-  for (const Duration part : {blamed.latency(), blame.own_gpu, blame.own_host, blame.queue, blame.switches})
-    add_time(part);
-  for (const Duration part : blame.tenants) add_time(part);
+  add_time(blamed.latency());
+  const auto add_part = [&](Duration part) { with_blame_ ? add_time(part) : row.push_back(','); };
+  for (const Duration part : {blame.own_gpu, blame.own_host, blame.queue, blame.switches}) add_part(part);
+  for (const Duration part : blame.tenants) add_part(part);
   row.push_back('\n');
   file_.write({row.data(), row.size()});
   room_.count -= std::ssize(row);

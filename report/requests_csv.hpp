@@ -19,6 +19,8 @@ class RequestsCsv {
               Bytes most_size = default_most_size);
 
   void add(const BlamedRequest& blamed);
+  // For requests whose kernels were not seen: the cells of the blame stay empty.
+  void leave_out_blame() { with_blame_ = false; }
 
   // The warning to give if rows have been left out.
   [[nodiscard]] std::optional<std::string> cut() const;
@@ -28,6 +30,7 @@ class RequestsCsv {
   AtomicFile file_;
   std::vector<std::string> row_heads_;  // By replica.
   Bytes room_;
+  bool with_blame_ = true;
   std::int64_t rows_ = 0;
   std::int64_t requests_ = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "analysis/blocked_calls.hpp"
 #include "report/expectations.hpp"
+#include "report/seen_figures.hpp"
 #include "report/sentences.hpp"
 
 namespace cotenant {
@@ -28,33 +29,39 @@ Json instant_us(Instant time) {
   return json_us(time - run_start);
 }
 
-Json memory_json(MemoryUse memory) {
-  return {{"total", memory.total().count},
-          {"contexts", memory.contexts.count},
-          {"allocated", memory.allocated.count}};
+Json memory_json(const Summary& summary, MemoryUse memory) {
+  const auto count = [](std::optional<Bytes> size) { return size ? Json(size->count) : Json(); };
+  const SeenMemory seen = seen_memory(summary, memory);
+  return {
+      {"total", count(seen.total)}, {"contexts", count(seen.contexts)}, {"allocated", count(seen.allocated)}};
 }
 
 Json gpu_json(const Origin& origin) {
   return {{"name", origin.gpu},
           {"sm_count", origin.sm_count},
-          {"memory_bytes", origin.memory.count},
+          {"memory_bytes", origin.memory.count > 0 ? Json(origin.memory.count) : Json()},
           {"driver", text_or_null(origin.driver)},
           {"compute_mode", text_or_null(origin.compute_mode)},
-          {"throttling", origin.throttling}};
+          {"throttling", throttling_json(origin)}};
 }
 
 Json verdict_json(const Verdict& verdict) {
-  return {{"execution", to_string(verdict.execution)},
-          {"slice_us", json_us(verdict.slice)},
-          {"switch_us", json_us(verdict.context_switch)},
-          {"overlap_us", json_us(verdict.overlap)},
-          {"busy_us", json_us(verdict.busy)},
-          {"context_changes", verdict.context_changes},
-          {"mid_kernel_changes", verdict.mid_kernel_changes},
-          {"full_slices", verdict.full_slices},
-          {"waits", verdict.waits},
-          {"interruptions", verdict.interruptions},
-          {"text", verdict_sentence(verdict)}};
+  Json fields{{"execution", to_string(verdict.execution)},
+              {"slice_us", json_us(verdict.slice)},
+              {"switch_us", json_us(verdict.context_switch)},
+              {"overlap_us", json_us(verdict.overlap)},
+              {"busy_us", json_us(verdict.busy)},
+              {"context_changes", verdict.context_changes},
+              {"mid_kernel_changes", verdict.mid_kernel_changes},
+              {"full_slices", verdict.full_slices},
+              {"waits", verdict.waits},
+              {"interruptions", verdict.interruptions},
+              {"text", verdict_sentence(verdict)}};
+  if (verdict.execution != Execution::unknown) return fields;
+  for (Json& field : fields) {
+    if (field.is_number()) field = nullptr;
+  }
+  return fields;
 }
 
 Json latency_json(const Distribution& latency) {
@@ -142,7 +149,7 @@ Json tenant_json(const Summary& summary, const TenantSummary& tenant) {
           {"slo", tenant.slo ? slo_json(*tenant.slo) : Json()},
           {"gpu_share", or_null(tenant.gpu_share)},
           {"cpu_cores", or_null(tenant.cpu_cores)},
-          {"peak_memory_bytes", memory_json(tenant.peak_memory)},
+          {"peak_memory_bytes", memory_json(summary, tenant.peak_memory)},
           {"alone", tenant.alone ? alone_json(*tenant.alone) : Json()},
           {"blame",
            {{"all", mean_blame_json(summary, tenant.blame)},
@@ -223,9 +230,10 @@ Json result_json(const Summary& summary) {
   document["device"] = origin.device;
   document["gpu"] = gpu_json(origin);
   document["interrupted"] = origin.interrupted;
+  document["parts"] = parts_json(summary);
   document["verdict"] = verdict_json(summary.verdict);
   document["tenants"] = each(summary.tenants, tenant_json);
-  document["peak_memory_bytes"] = memory_json(summary.peak_memory);
+  document["peak_memory_bytes"] = memory_json(summary, summary.peak_memory);
   document["failures"] = failures_json(summary);
   document["blocked_calls"] = each(summary.blocked_calls, blocked_json);
   document["starvation"] = each(summary.starvation, starvation_json);

@@ -66,7 +66,11 @@ const char* source_word(Source source) {
 }
 
 std::string source_sentence(const Origin& origin) {
-  if (origin.source == Source::measured) return fmt::format("Measured on {} ({})", origin.gpu, origin.device);
+  if (origin.source == Source::measured) {
+    return fmt::format(
+        "Measured on {} ({}){}", origin.gpu, origin.device,
+        origin.programs == ProgramWatch::traced ? ", with the programs slowed by tracing" : "");
+  }
   return fmt::format("Simulated, not measured: {}{}{}", origin.gpu,
                      origin.device == "virtual" ? " as a virtual device" : "",
                      origin.checked_on_hardware ? "" : " (model not checked on hardware)");
@@ -101,6 +105,8 @@ std::string verdict_sentence(const Verdict& verdict) {
                          cost);
     case Execution::kernel_exclusive:
       return "Replicas waited for each other, but took turns between kernels." + cost;
+    case Execution::unknown:
+      return "The kernels of a program were not seen.";
     case Execution::uncontended:
       break;
   }

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "report/seen_figures.hpp"
 #include "report/sentences.hpp"
 #include "report/sizing_report.hpp"
 #include "report/trial_json.hpp"
@@ -69,7 +70,7 @@ Json verification_json(const Sizing& sizing, const Verification& verification) {
           {"ran", verification.programs == 0    ? "stand-ins"
                   : verification.stand_ins == 0 ? "programs"
                                                 : "both"},
-          {"throttling", origin.throttling},
+          {"throttling", throttling_json(origin)},
           {"curve", curve}};
 }
 

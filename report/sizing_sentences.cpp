@@ -146,7 +146,8 @@ std::string verification_sentence(const Sizing& sizing, const Verification& veri
     return fmt::format("Not verified: on the virtual device, which is the same model, {}.", finding);
   return fmt::format("Measured on {}: {}. {}. {}.", origin.gpu, finding, who,
                      origin.throttling.empty()
-                         ? "No throttling was seen"
+                         ? (origin.throttling_known ? "No throttling was seen"
+                                                    : "The driver did not tell whether the card throttled")
                          : fmt::format("The card throttled: {}", fmt::join(origin.throttling, ", ")));
 }
 

@@ -8,6 +8,7 @@
 #include "base/readable.hpp"
 #include "report/expectations.hpp"
 #include "report/picture.hpp"
+#include "report/seen_figures.hpp"
 #include "report/sentences.hpp"
 #include "report/table.hpp"
 
@@ -66,6 +67,17 @@ std::string latency_table(const Summary& summary, Palette palette) {
   return table.render(palette);
 }
 
+std::string memory_line(const Summary& summary) {
+  const SeenMemory seen = seen_memory(summary, summary.peak_memory);
+  if (!seen.allocated) return "";
+  if (!seen.total || !seen.contexts)
+    return fmt::format("  Memory peaked at {} beside the contexts, whose size is unknown.\n",
+                       readable(*seen.allocated));
+  const Bytes card = summary.origin.memory;
+  return fmt::format("  Memory peaked at {}{}; contexts took {}.\n", readable(*seen.total),
+                     card.count > 0 ? " of " + readable(card) : "", readable(*seen.contexts));
+}
+
 std::string usage_table(const Summary& summary, Palette palette) {
   const auto alone = std::ranges::find_if(
       summary.tenants, [](const TenantSummary& tenant) { return tenant.alone.has_value(); });
@@ -79,18 +91,15 @@ std::string usage_table(const Summary& summary, Palette palette) {
                {"peak memory"},
                {slowdown, Align::left}});
   for (const TenantSummary& tenant : summary.tenants) {
+    const std::optional<Bytes> memory = seen_memory(summary, tenant.peak_memory).total;
     table.add_row(
         {tenant.name, std::to_string(tenant.replicas), tenant.gpu_share ? share_text(*tenant.gpu_share) : "-",
-         tenant.cpu_cores ? fmt::format("{:.2f}", *tenant.cpu_cores) : "-",
-         readable(tenant.peak_memory.total()),
+         tenant.cpu_cores ? fmt::format("{:.2f}", *tenant.cpu_cores) : "-", memory ? readable(*memory) : "-",
          tenant.alone
              ? fmt::format("p50 {:.1f}×, p99 {:.1f}×", tenant.alone->p50_slowdown, tenant.alone->p99_slowdown)
              : ""});
   }
-  return table.render(palette) + fmt::format("  Memory peaked at {} of {}; contexts took {}.\n",
-                                             readable(summary.peak_memory.total()),
-                                             readable(summary.origin.memory),
-                                             readable(summary.peak_memory.contexts));
+  return table.render(palette) + memory_line(summary);
 }
 
 std::vector<Cell> blame_row(const Summary& summary, std::string name, const char* requests,
@@ -176,6 +185,7 @@ std::string result_text(const Summary& summary, Palette palette) {
           "\n",
   };
   std::string text = result_heading(summary, palette);
+  if (const std::string parts = parts_sentence(summary); !parts.empty()) text += parts + "\n";
   for (const std::string& section : sections) {
     if (!section.empty()) text += "\n" + section;
   }

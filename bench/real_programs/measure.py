@@ -17,8 +17,6 @@ FOLDER = Path(sys.argv[2]).resolve()
 WORK = Path(tempfile.mkdtemp())
 SIZES = {"vit": [1], "server": [1, 4, 8], "bandwidth": [1]}
 MIXES = [(case, copies, mode) for mode in ("time-slicing", "mps") for case in SIZES for copies in (2, 4)]
-# Tracing slows a host, and the predictions are for the programs as they really run.
-UNTRACED = ["env", "-u", "CUDA_INJECTION64_PATH"]
 STARTED: dict[str, tuple["subprocess.Popen[bytes]", int]] = {}
 
 
@@ -67,9 +65,9 @@ def main() -> None:
     for case, copies, mode in MIXES:
         name = f"{case}-{copies}-{mode}"
         document = json.loads(scenario(case, copies, mode, {}))
-        document["tenants"][0]["command"] = [*UNTRACED, *program(case, name)]
+        document["tenants"][0]["command"] = program(case, name)
         (WORK / f"{name}.yaml").write_text(json.dumps(document))
-        start(name, [COTENANT, "run", "--json", str(WORK / f"{name}.yaml")], copies)
+        start(name, [COTENANT, "run", "--json", "--no-trace", str(WORK / f"{name}.yaml")], copies)
 
     while any(
         process.poll() is None and len(list(WORK.glob(f"{name}.*.imported"))) < programs

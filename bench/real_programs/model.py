@@ -1,4 +1,4 @@
-"""The programs of measure.py: model.py CASE GATE [SECONDS]. With SECONDS it only times itself."""
+"""The programs that are measured: model.py CASE GATE [SECONDS]. With SECONDS it only times itself."""
 
 import os
 import statistics

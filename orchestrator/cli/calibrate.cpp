@@ -47,6 +47,24 @@ void check_against_card(const calibration::Card& card, Calibration& result) {
   }
 }
 
+void require_idle(const CardState& card) {
+  if (!card.processes) {
+    throw EnvironmentError(
+        "the driver (NVML) does not tell whether other processes use the GPU, and they would spoil the "
+        "constants. See whether nvidia-smi works, or pass --allow-busy if you know that the GPU is idle");
+  }
+  if (*card.processes == 0) return;
+  throw EnvironmentError(
+      fmt::format("the GPU is in use (other processes: {}); they would spoil the constants, and the "
+                  "experiments would slow them. Choose an idle GPU with --device, or pass --allow-busy",
+                  *card.processes));
+}
+
+const char* company_note(const CardState& card) {
+  if (!card.processes) return "# Other processes may have been using the GPU.\n";
+  return *card.processes > 0 ? "# Other processes were using the GPU.\n" : "";
+}
+
 ExitCode calibrate(const CalibrateArguments& arguments) {
   const RunOptions options = run_options_from(arguments.run);
   if (options.device.kind == DeviceChoice::Kind::virtual_device) {
@@ -57,13 +75,7 @@ ExitCode calibrate(const CalibrateArguments& arguments) {
   AtomicFile file(arguments.out);
   catch_interrupts();
   const GpuProbe probe = probe_gpu(options.device.gpu);
-  if (probe.card.processes > 0 && !arguments.allow_busy) {
-    throw EnvironmentError(
-        fmt::format("the GPU is in use (other processes: {}); they would spoil the constants, and the "
-                    "experiments would slow them. "
-                    "Choose an idle GPU with --device, or pass --allow-busy",
-                    probe.card.processes));
-  }
+  if (!arguments.allow_busy) require_idle(probe.card);
 
   Calibration result{.profile = profile_of_card(probe), .driver = probe.driver, .file = arguments.out};
   const calibration::Card card = [&](const Scenario& scenario, NameTable& names, Sink& sink) {
@@ -77,8 +89,7 @@ ExitCode calibrate(const CalibrateArguments& arguments) {
   calibration::measure_slicing(card, result.profile);
   check_against_card(card, result);
 
-  file.write(fmt::format("{}, under driver {}.\n{}{}", profile_mark, probe.driver,
-                         probe.card.processes > 0 ? "# Other processes were using the GPU.\n" : "",
+  file.write(fmt::format("{}, under driver {}.\n{}{}", profile_mark, probe.driver, company_note(probe.card),
                          profile_yaml(result.profile)));
   deliver([&] { file.commit(); }, arguments.json ? document_text(calibration_json(result))
                                                  : calibration_text(result, Palette::of_standard_output()));

@@ -5,6 +5,7 @@
 #include <memory>
 #include "analysis/analyser.hpp"
 #include "analysis/expectation_watch.hpp"
+#include "analysis/traced_part.hpp"
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
 #include "base/progress.hpp"
@@ -26,25 +27,69 @@ std::unique_ptr<ResultFiles> files_for(const Scenario& scenario, const OutputOpt
   return files;
 }
 
-Summary play_into(const Scenario& scenario, const Producer& produce, NameTable& names, ResultFiles* files) {
+// Who hears of one part of a run, beside its analysis. Each may be null.
+struct Audience {
+  ResultFiles* requests = nullptr;
+  ResultFiles* timeline = nullptr;
+  ExpectationWatch* expectations = nullptr;
+};
+
+Summary play_part(const Scenario& scenario, const Producer& produce, NameTable& names, Audience audience) {
   Progress progress(scenario.name);
   Analyser::Listeners listeners{
       .settled = [&](Instant time) { progress.update(ratio(time - run_start, scenario.duration)); }};
-  if (files != nullptr) listeners.request = [&](const BlamedRequest& request) { files->add(request); };
+  if (audience.requests != nullptr)
+    listeners.request = [&](const BlamedRequest& request) { audience.requests->add(request); };
   Analyser analyser(scenario, names, listeners);
-  ExpectationWatch expectations(scenario, names);
+  // A Tee costs as much as the analysis, so a lone analyser goes without.
+  if (audience.timeline == nullptr && audience.expectations == nullptr)
+    return analyser.summarise(produce(names, analyser));
 
   Tee sinks;
   sinks.add(analyser);
-  if (scenario.expect) sinks.add(expectations);
-  if (files != nullptr) files->listen_to(sinks);
+  if (audience.expectations != nullptr) sinks.add(*audience.expectations);
+  if (audience.timeline != nullptr) audience.timeline->listen_to(sinks);
+  return analyser.summarise(produce(names, sinks));
+}
 
-  // A Tee costs as much as the analysis, so a lone analyser goes without.
-  const Origin origin =
-      files != nullptr || scenario.expect ? produce(names, sinks) : produce(names, analyser);
-  Summary summary = analyser.summarise(origin);
+// The latencies are in hand by now, and must not be lost with this part.
+void play_traced_part(const Scenario& scenario, const ProgramTracing& tracing, NameTable& names,
+                      Audience audience, Summary& summary) {
+  const Scenario part = traced_part_of(scenario);
+  log::info("starting the programs again, to trace them");
+  const Producer produce = [&](NameTable& table, Sink& sink) { return tracing.produce(part, table, sink); };
+  try {
+    add_traced_part(summary, play_part(part, produce, names, audience));
+  } catch (const Error& error) {
+    summary.origin.interrupted = interrupt_flag();
+    if (!summary.origin.interrupted) note_no_traced_part(summary, error.what());
+  }
+}
+
+Summary play_into(const Scenario& scenario, const Producer& produce,
+                  const std::optional<ProgramTracing>& tracing, NameTable& names, ResultFiles* files) {
+  ExpectationWatch expectations(scenario, names);
+  Audience audience{
+      .requests = files, .timeline = files, .expectations = scenario.expect ? &expectations : nullptr};
+  Summary summary;
+  if (tracing) {
+    if (files != nullptr) files->leave_out_blame();
+    summary = play_part(scenario, produce, names, {.requests = std::exchange(audience.requests, nullptr)});
+    forget_the_gpu(summary);
+    if (tracing->produce && is_worth_tracing(scenario, summary))
+      play_traced_part(scenario, *tracing, names, audience, summary);
+  } else {
+    summary = play_part(scenario, produce, names, audience);
+  }
   summary.expectations = expectations.outcomes(summary);
   return summary;
+}
+
+// What trace.json shows.
+Origin origin_of_timeline(const Summary& summary) {
+  Origin origin = summary.origin;
+  if (origin.programs == ProgramWatch::untraced) origin.programs = ProgramWatch::traced;
+  return origin;
 }
 
 }  // namespace
@@ -62,24 +107,26 @@ void add_options(std::vector<Option>& options, OutputOptions& output) {
                      &output.no_what_if});
 }
 
-Summary play(const Scenario& scenario, const OutputOptions& output, const Producer& produce) {
+Summary play(const Scenario& scenario, const OutputOptions& output, const Producer& produce,
+             const std::optional<ProgramTracing>& tracing) {
   NameTable names;
   const std::unique_ptr<ResultFiles> files = files_for(scenario, output, names);
-  Summary summary = play_into(scenario, produce, names, files.get());
+  Summary summary = play_into(scenario, produce, tracing, names, files.get());
   if (!files) return summary;
   if (!output.no_what_if) add_what_if(scenario, summary);
-  files->commit(result_json(summary), summary.origin);
+  files->commit(result_json(summary), origin_of_timeline(summary));
   return summary;
 }
 
-ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, const Producer& produce) {
+ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, const Producer& produce,
+                         const std::optional<ProgramTracing>& tracing) {
   if (output.trace_blocks && !output.out)
     throw InputError("--trace-blocks adds to the trace that --out writes; give --out DIR too");
   catch_interrupts();
 
   NameTable names;
   const std::unique_ptr<ResultFiles> files = files_for(scenario, output, names);
-  Summary summary = play_into(scenario, produce, names, files.get());
+  Summary summary = play_into(scenario, produce, tracing, names, files.get());
   if (!output.no_what_if) add_what_if(scenario, summary);
 
   for (const std::string& warning : summary.warnings) log::warning(warning);
@@ -89,7 +136,7 @@ ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, 
   }
   const Json document = result_json(summary);
   const auto write_files = [&] {
-    if (files) files->commit(document, summary.origin);
+    if (files) files->commit(document, origin_of_timeline(summary));
   };
   deliver(write_files,
           output.json ? document_text(document) : result_text(summary, Palette::of_standard_output()));

@@ -31,10 +31,18 @@ void add_options(std::vector<Option>& options, OutputOptions& output);
 // caught: it watches interrupt_flag().
 using Producer = std::function<Origin(NameTable&, Sink&)>;
 
+// Given where the Producer runs users' own programs, which it does untraced: see analysis/traced_part.hpp.
+struct ProgramTracing {
+  // Plays the second part. Empty if there is to be none.
+  std::function<Origin(const Scenario&, NameTable&, Sink&)> produce;
+};
+
 // Shows progress and writes the files, but prints nothing.
-Summary play(const Scenario& scenario, const OutputOptions& output, const Producer& produce);
+Summary play(const Scenario& scenario, const OutputOptions& output, const Producer& produce,
+             const std::optional<ProgramTracing>& tracing = {});
 
 // Shows progress, logs the warnings (the scenario's and the Origin's too) and prints the result.
-ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, const Producer& produce);
+ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, const Producer& produce,
+                         const std::optional<ProgramTracing>& tracing = {});
 
 }  // namespace cotenant::cli

@@ -98,7 +98,9 @@ Behaviour test_behaviour(const Scenario& scenario, std::string obstacle, const O
     const Producer produce = [&](NameTable& names, Sink& sink) {
       return player.produce(scenario, names, sink);
     };
-    if (obstacle.empty()) return behaviour_from(file, play(scenario, output_for(scenario, output), produce));
+    if (obstacle.empty())
+      return behaviour_from(file, play(scenario, output_for(scenario, output), produce,
+                                       player.tracing ? player.tracing(scenario) : std::nullopt));
   } catch (const UnsupportedError& refusal) {
     obstacle = refusal.what();
   } catch (const Error& error) {

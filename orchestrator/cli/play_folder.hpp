@@ -15,6 +15,8 @@ struct FolderPlayer {
   // Asked once every file has been read. Without it each scenario's own profile is simulated.
   std::function<Platform()> real_card;
   std::function<Origin(const Scenario&, NameTable&, Sink&)> produce;
+  // Empty where no scenario can have users' own programs run.
+  std::function<std::optional<ProgramTracing>(const Scenario&)> tracing;
 };
 
 bool is_folder(const std::string& path);

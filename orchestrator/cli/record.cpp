@@ -53,6 +53,7 @@ std::string recording_json(const RecordResult& result, const std::string& file) 
   document["kernels"] = result.kernels;
   document["processes"] = result.processes;
   document["peak_memory_bytes"] = result.peak_memory.count;
+  document["peak_memory_is_whole"] = result.peak_memory_is_whole;
   document["requests"] = result.requests;
   document["solo_latency_us"] = json_us(result.solo_latency);
   document["recorded_latency_us"] = json_us(result.recorded_latency);
@@ -64,9 +65,10 @@ std::string recording_json(const RecordResult& result, const std::string& file) 
 }
 
 std::string recording_text(const RecordResult& result, const std::string& file) {
-  std::string text = fmt::format("Recorded {} in {} on {}. Peak memory: {} beside the context.\n",
-                                 counted(result.kernels, "kernel"), readable(result.duration),
-                                 printable(result.gpu), readable(result.peak_memory));
+  std::string text =
+      fmt::format("Recorded {} in {} on {}. Peak memory: {}{} beside the context.\n",
+                  counted(result.kernels, "kernel"), readable(result.duration), printable(result.gpu),
+                  result.peak_memory_is_whole ? "" : "at least ", readable(result.peak_memory));
   if (result.recorded_latency) {
     text += fmt::format("{} took {} at the median", counted(result.requests, "request"),
                         readable(*result.recorded_latency));

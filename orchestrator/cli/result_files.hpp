@@ -21,6 +21,7 @@ class ResultFiles {
   static void check(const std::string& folder);
 
   void trace_blocks() { trace_.show_blocks(); }
+  void leave_out_blame() { requests_.leave_out_blame(); }
   void listen_to(Tee& records) {
     records.add(trace_);
     records.add(page_);

@@ -14,20 +14,22 @@ constexpr Duration launch_memory = 5s;
 
 }  // namespace
 
-ProgramActivity::ProgramActivity(const worker::Assignment& assignment, const NameTable& names,
+ProgramActivity::ProgramActivity(const worker::Assignment& assignment, bool traced, const NameTable& names,
                                  ProgramLedger& ledger, Sink& sink)
     : assignment_(&assignment),
       replica_(assignment.replicas.front()),
+      traced_(traced),
       names_(&names),
       ledger_(&ledger),
-      sink_(&sink) {}
+      sink_(&sink),
+      allocated_(traced ? Bytes{} : assignment.tenant_of(replica_).memory.value_or(Bytes{})) {}
 
 void ProgramActivity::add(const std::vector<Event>& events) {
   for (const Event& event : events) {
     seen_kernel_ |= event.kind == Event::Kind::kernel;
-    if (event.kind == Event::Kind::device) {
-      mps_uses_.insert(recorder::MpsUse{event.amount});
-    } else if (event.kind == Event::Kind::memory) {
+    if (event.kind == Event::Kind::device) mps_uses_.insert(recorder::MpsUse{event.amount});
+    if (!traced_) continue;
+    if (event.kind == Event::Kind::memory) {
       ledger_->allocated = allocated_ += Bytes{event.amount};
     } else if (event.kind == Event::Kind::call) {
       launches_[{event.process, event.correlation}] = time_of(event.end);

@@ -17,8 +17,9 @@ class ProgramActivity {
   // A kernel that was queued for longer counts as launched this long before it began.
   static constexpr Duration longest_queueing = 1s;
 
-  ProgramActivity(const worker::Assignment& assignment, const NameTable& names, ProgramLedger& ledger,
-                  Sink& sink);
+  // Unless `traced`, it hands on no kernel, and the program counts as holding its tenant's `memory`.
+  ProgramActivity(const worker::Assignment& assignment, bool traced, const NameTable& names,
+                  ProgramLedger& ledger, Sink& sink);
 
   void add(const std::vector<recorder::Event>& events);
   // Hands on what began before `time`, which must not go back. What ended before the run is dropped.
@@ -42,6 +43,7 @@ class ProgramActivity {
 
   const worker::Assignment* assignment_;
   ReplicaIndex replica_;
+  bool traced_;
   const NameTable* names_;
   ProgramLedger* ledger_;
   Sink* sink_;

@@ -8,6 +8,8 @@ namespace {
 constexpr Duration longest_nap = 10ms;
 // A sleeper may wake this late.
 constexpr Duration spun_time = 200us;
+// Rare enough to cost a program nothing, and often enough that little is lost if it crashes.
+constexpr Duration report_period = 100ms;
 
 Scenario without_steps(Scenario scenario, Replica replica) {
   Tenant& tenant = scenario.tenants[replica.tenant];
@@ -25,7 +27,8 @@ ProgramHost::ProgramHost(const worker::Assignment& assignment, Sink& sink)
       scenario_(without_steps(*assignment.scenario, replica_)),
       sink_(&sink),
       player_(scenario_, index_, replica_, *assignment.boards, sink),
-      serving_(scenario_.tenants[replica_.tenant].instances) {}
+      serving_(scenario_.tenants[replica_.tenant].instances),
+      batch_began_(serving_.size()) {}
 
 void ProgramHost::sleep_until(Instant time) const {
   for (Duration left{}; !let_go_ && (left = time - control_->now()) > 0s;) {
@@ -42,14 +45,28 @@ bool ProgramHost::await_start(InstanceIndex /*channel*/) {
   return !let_go_;
 }
 
-int ProgramHost::await_batch(InstanceIndex channel) {
-  while (!let_go_) {
+std::optional<recorder::Host::Loop> ProgramHost::loop_for(InstanceIndex channel) const {
+  const Tenant& tenant = scenario_.tenants[replica_.tenant];
+  const auto* loop = std::get_if<ClosedLoop>(&tenant.arrivals);
+  const std::scoped_lock lock(mutex_);
+  if (batch_began_[channel] || loop == nullptr || loop->think > 0s || tenant.max_requests)
+    return std::nullopt;
+  return Loop{.until = control_->host_time_of(run_start + scenario_.duration), .hold = report_period};
+}
+
+int ProgramHost::await_batch(InstanceIndex channel, Time ended) {
+  for (bool first = true; !let_go_; first = false) {
     std::unique_lock lock(mutex_);
     asked_ = true;
-    const Action action = closed_ ? Action{} : player_.next(channel, control_->now());
+    std::optional<Instant>& began = batch_began_[channel];
+    const Instant now = first && began ? std::max(control_->instant_of(ended), *began) : control_->now();
+    const Action action = closed_ ? Action{} : player_.next(channel, now);
     serving_[channel] = action.kind != Action::Kind::retire;
+    if (action.kind == Action::Kind::await) {
+      began = now;
+      return action.step.work + 1;
+    }
     lock.unlock();
-    if (action.kind == Action::Kind::await) return action.step.work + 1;
     sleep_until(action.kind == Action::Kind::idle ? action.until : never);
   }
   return 0;

@@ -14,7 +14,8 @@ class ProgramHost final : public recorder::Host {
   ProgramHost(const worker::Assignment& assignment, Sink& sink);
 
   bool await_start(InstanceIndex channel) override;
-  int await_batch(InstanceIndex channel) override;
+  int await_batch(InstanceIndex channel, Time ended) override;
+  [[nodiscard]] std::optional<Loop> loop_for(InstanceIndex channel) const override;
   void served(InstanceIndex channel, Time begin, Time end) override;
   void misunderstood(const std::string& complaint) override;
 
@@ -45,6 +46,7 @@ class ProgramHost final : public recorder::Host {
   mutable std::mutex mutex_;
   Player player_;
   std::vector<bool> serving_;  // By channel: it has asked for a request, and has not been retired.
+  std::vector<std::optional<Instant>> batch_began_;  // By channel.
   std::optional<Instant> last_own_end_;
   bool closed_ = false;
   std::string complaint_;

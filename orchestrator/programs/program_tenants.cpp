@@ -17,8 +17,8 @@ std::string partition_of(const Scenario& scenario, Replica replica) {
 
 }  // namespace
 
-ProgramTenants::ProgramTenants(const Scenario& scenario, NameTable& names, Sink& sink)
-    : scenario_(&scenario), names_(&names), sink_(&sink) {
+ProgramTenants::ProgramTenants(const Scenario& scenario, bool traced, NameTable& names, Sink& sink)
+    : scenario_(&scenario), traced_(traced), names_(&names), sink_(&sink) {
   const std::vector<Replica> replicas = replicas_of(scenario);
   for (const Replica replica : replicas) {
     Member& member = members_.emplace_back(Member{.tenant = &scenario.tenants[replica.tenant]});
@@ -30,7 +30,8 @@ ProgramTenants::ProgramTenants(const Scenario& scenario, NameTable& names, Sink&
                       member.tenant->name));
     }
     member.ledger = &ledgers_.emplace_back(1)[0];
-    if (scenario.sharing != Sharing::mps) partitions_.try_emplace(partition_of(scenario, replica), sink);
+    if (traced && scenario.sharing != Sharing::mps)
+      partitions_.try_emplace(partition_of(scenario, replica), sink);
   }
   for (std::size_t index = 0; index < replicas.size(); ++index) {
     const auto partition = partitions_.find(partition_of(scenario, replicas[index]));
@@ -40,9 +41,10 @@ ProgramTenants::ProgramTenants(const Scenario& scenario, NameTable& names, Sink&
 
 Crew::Setup ProgramTenants::added_to(Crew::Setup setup, GpuFacts (*identify_gpu)(const GpuChoice&)) const {
   setup.run_program = [this, identify_gpu, mps = setup.mps](const worker::Assignment& assignment) {
-    run_program_worker(
-        assignment,
-        {.ledger = members_[assignment.replicas.front()].ledger, .identify_gpu = identify_gpu, .mps = mps});
+    run_program_worker(assignment, {.ledger = members_[assignment.replicas.front()].ledger,
+                                    .identify_gpu = identify_gpu,
+                                    .mps = mps,
+                                    .traced = traced_});
   };
   return setup;
 }
@@ -95,9 +97,15 @@ NameId ProgramTenants::name_in_run(Member& member, NameId in_ledger) {
   return member.names[index];
 }
 
+ProgramWatch ProgramTenants::watch() const {
+  if (ledgers_.empty()) return ProgramWatch::no_programs;
+  return traced_ ? ProgramWatch::traced : ProgramWatch::untraced;
+}
+
 Bytes ProgramTenants::memory_of(ReplicaIndex replica) const {
   const Member& member = members_[replica];
-  return member.ledger != nullptr ? member.ledger->allocated.load() : member.tenant->memory.value_or(Bytes{});
+  return member.ledger != nullptr && traced_ ? member.ledger->allocated.load()
+                                             : member.tenant->memory.value_or(Bytes{});
 }
 
 std::vector<std::string> ProgramTenants::warnings() const {
@@ -111,20 +119,15 @@ std::vector<std::string> ProgramTenants::warnings() const {
     if (!tenant.command) continue;
     any_traced |= any(&Member::ran_kernels);
     if (!any(&Member::ended_well)) continue;
-    if (!any(&Member::ran_kernels)) {
+    if (traced_ && !any(&Member::ran_kernels)) {
       warnings.push_back(fmt::format(
           "{}: no kernel of its program was seen, so the verdict and the blame leave it out", tenant.name));
     }
-    if (!any(&Member::served_requests)) {
+    if (!traced_ && !any(&Member::served_requests)) {
       warnings.push_back(fmt::format(
           "{}: its program reported no request, so it has no latency; docs/programs.md says how it can",
           tenant.name));
     }
-  }
-  if (any_traced) {
-    warnings.emplace_back(
-        "programs were traced, which can add 40% to the latency of one that is bound by its host; start it "
-        "with `env -u CUDA_INJECTION64_PATH` to measure it untraced");
   }
   if (any_traced && members_.size() > 1) {
     warnings.emplace_back(

@@ -12,7 +12,7 @@ namespace cotenant {
 // and cuts them into turns. Without such tenants it passes everything on as it is.
 class ProgramTenants final : public RecordSink {
  public:
-  ProgramTenants(const Scenario& scenario, NameTable& names, Sink& sink);
+  ProgramTenants(const Scenario& scenario, bool traced, NameTable& names, Sink& sink);
 
   // The same, with workers that start the programs.
   [[nodiscard]] Crew::Setup added_to(Crew::Setup setup, GpuFacts (*identify_gpu)(const GpuChoice&)) const;
@@ -21,7 +21,8 @@ class ProgramTenants final : public RecordSink {
   void take(const Record& record) override;
   void settle(Instant time) override;
 
-  // Beside its context: what its program has allocated, or else what the scenario gives it.
+  [[nodiscard]] ProgramWatch watch() const;
+  // Beside its context: what its traced program has allocated, or else what the scenario gives it.
   [[nodiscard]] Bytes memory_of(ReplicaIndex replica) const;
   // What was not seen, once the run is over.
   [[nodiscard]] std::vector<std::string> warnings() const;
@@ -41,6 +42,7 @@ class ProgramTenants final : public RecordSink {
   NameId name_in_run(Member& member, NameId in_ledger);
 
   const Scenario* scenario_;
+  bool traced_;
   NameTable* names_;
   Sink* sink_;
   std::deque<shm::SharedArray<ProgramLedger>> ledgers_;

@@ -33,9 +33,10 @@ class ProgramWorker {
       : assignment_(assignment),
         tenant_(assignment.tenant_of(assignment.replicas.front())),
         control_(assignment.segment->control()),
+        traced_(duty.traced),
         outbox_(assignment.segment->ring(assignment.index)),
-        capture_(recorder::Order::trace_launches),
-        activity_(assignment, capture_.names(), *duty.ledger, outbox_),
+        capture_(recorder::Order::trace_launches, [this] { avoid_tracing(); }),
+        activity_(assignment, traced_, capture_.names(), *duty.ledger, outbox_),
         host_(assignment, outbox_),
         conversation_(tenant_.instances),
         program_(*tenant_.command,
@@ -82,8 +83,14 @@ class ProgramWorker {
     set_environment(environment);
   }
 
+  // Outside the traced part, tracing serves only to see the first kernel of a program that says nothing.
+  void avoid_tracing() {
+    if (!traced_ && (conversation_.program_has_spoken() || activity_.has_seen_kernel()))
+      capture_.order(recorder::Order::stand_by);
+  }
+
   std::optional<Ending> await_program() {
-    HostTime limit = HostClock::now() + tenant_.command->start_timeout;
+    const HostTime limit = HostClock::now() + tenant_.command->start_timeout;
     // One that says nothing is ready with its first kernel, and cannot be held.
     while (!host_.program_is_ready() &&
            (conversation_.program_has_spoken() || !activity_.has_seen_kernel())) {
@@ -101,9 +108,23 @@ class ProgramWorker {
       }
       if (ending) return ending;
     }
-    // So that its memory is known at the barrier.
-    for (limit = HostClock::now() + trace_delay;
+    return traced_ ? await_memory() : await_end_of_tracing();
+  }
+
+  // So that its memory is known at the barrier.
+  std::optional<Ending> await_memory() {
+    for (const HostTime limit = HostClock::now() + trace_delay;
          capture_.processes_traced() > 0 && HostClock::now() < limit;) {
+      if (std::optional<Ending> ending = watch()) return ending;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Ending> await_end_of_tracing() {
+    avoid_tracing();
+    for (const HostTime limit = HostClock::now() + longest_trace_delay; capture_.processes_traced() > 0;) {
+      if (HostClock::now() > limit)
+        return Ending{ReplicaStatus::hung, "its program did not confirm that it is no longer traced"};
       if (std::optional<Ending> ending = watch()) return ending;
     }
     return std::nullopt;
@@ -119,6 +140,7 @@ class ProgramWorker {
   std::optional<Ending> watch() {
     ++assignment_.slot().heartbeat;
     activity_.add(capture_.receive(program_poll));
+    avoid_tracing();
     const HostTime oldest = HostClock::now() - longest_trace_delay;
     reached_ = std::max({reached_, capture_.reached() - trace_delay, oldest});
     activity_.release(reached_);
@@ -200,6 +222,7 @@ class ProgramWorker {
   const worker::Assignment& assignment_;
   const Tenant& tenant_;
   const shm::RunControl& control_;
+  bool traced_;
   worker::Outbox outbox_;
   recorder::Capture capture_;
   ProgramActivity activity_;

@@ -12,6 +12,7 @@ struct ProgramDuty {
   ProgramLedger* ledger = nullptr;
   GpuFacts (*identify_gpu)(const GpuChoice&) = nullptr;
   const MpsDaemon* mps = nullptr;
+  bool traced = false;
 };
 
 // The whole life of a worker that stands in for a user's program: it starts the program, keeps the worker's

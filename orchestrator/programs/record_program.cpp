@@ -32,6 +32,15 @@ std::optional<Duration> median_latency(std::vector<recorder::Mark> marks) {
   return length(marks[(marks.size() - 1) / 2]);
 }
 
+// On a card without a built-in profile the context stays in the program's memory: too much is safer than too
+// little.
+Bytes context_memory_of(const std::string& card) {
+  for (const std::string& profile : built_in_profiles()) {
+    if (const ProfilePtr gpu = load_profile(profile); gpu->name == card) return gpu->context_memory;
+  }
+  return {};
+}
+
 class RecordSession {
  public:
   explicit RecordSession(const RecordOptions& options)
@@ -106,31 +115,30 @@ class RecordSession {
     const Clock::time_point closed = Clock::now();
     result_.duration = closed - opened;
     recording_.marks = feed_.marks_within(opened + (options_.delay > 0s ? order_delay : 0s), closed);
-    const Bytes unlisted = unlisted_memory();
+    const std::optional<Bytes> unlisted = unlisted_memory();
     recording_.add(capture_.finish(), capture_.names());
-    recording_.peak_memory += unlisted;
+    recording_.peak_memory += unlisted.value_or(Bytes{});
+    result_.peak_memory_is_whole = unlisted.has_value();
   }
 
   // Loaded code, stacks and memory pools are in no allocation that CUPTI reports. They show in the card's
-  // total, which is the program's only if nobody else is there.
-  [[nodiscard]] Bytes unlisted_memory() const {
-    if (recording_.devices.size() != 1) return {};
+  // total, which is the program's only while it runs and nobody else is there.
+  [[nodiscard]] std::optional<Bytes> unlisted_memory() const {
+    if (recording_.devices.size() != 1 || capture_.processes_traced() == 0) return std::nullopt;
     const auto& [device, name] = *recording_.devices.begin();
     Bytes grown;
     int processes = 0;
     for (const CardState& card : nvml_.cards()) {
       const CardState before = state_of(cards_before_, card.uuid);
       if (card.name != name || card.processes == 0 || before.processes > 0) continue;
-      grown += card.used_memory - before.used_memory;
-      processes += card.processes;
+      if (!card.processes || !before.processes || !card.used_memory || !before.used_memory)
+        return std::nullopt;
+      grown += *card.used_memory - *before.used_memory;
+      processes += *card.processes;
     }
-    if (processes != capture_.processes_traced() || !recording_.allocated.contains(device)) return {};
-    for (const std::string& profile : built_in_profiles()) {
-      const ProfilePtr gpu = load_profile(profile);
-      if (gpu->name == name)
-        return std::max(Bytes{}, grown - recording_.allocated.at(device) - gpu->context_memory);
-    }
-    return {};
+    if (processes != capture_.processes_traced() || !recording_.allocated.contains(device))
+      return std::nullopt;
+    return std::max(Bytes{}, grown - recording_.allocated.at(device) - context_memory_of(name));
   }
 
   void store() {

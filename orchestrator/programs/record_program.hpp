@@ -30,6 +30,7 @@ struct RecordResult {
   std::int64_t kernels = 0;
   int processes = 0;
   Bytes peak_memory;
+  bool peak_memory_is_whole = false;  // If not, it leaves out loaded code and memory pools.
   // Of a program that reports its requests. The latencies are medians, during the delay and the recording.
   std::int64_t requests = 0;
   std::optional<Duration> solo_latency;

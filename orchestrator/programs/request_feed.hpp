@@ -19,10 +19,15 @@ class RequestFeed final : public recorder::Host {
     ready_ = true;
     return !closed_;
   }
-  int await_batch(InstanceIndex channel) override {
-    const Time now = recorder::Clock::now();
-    if (const std::optional<Time> begin = std::exchange(batch_began_, now)) served(channel, *begin, now);
+  int await_batch(InstanceIndex channel, Time ended) override {
+    const std::optional<Time> begin = batch_began_;
+    batch_began_ = begin ? std::max(ended, *begin) : recorder::Clock::now();
+    if (begin) served(channel, *begin, *batch_began_);
     return batch_size_;
+  }
+  // No report is held back, so that the recording's last requests are marked too.
+  [[nodiscard]] std::optional<Loop> loop_for(InstanceIndex /*channel*/) const override {
+    return batch_began_ ? std::nullopt : std::optional(Loop{.until = Time::max()});
   }
   void served(InstanceIndex /*channel*/, Time begin, Time end) override {
     const std::scoped_lock lock(mutex_);

@@ -130,6 +130,12 @@ std::string device_name(int ordinal) {
   return name.data();
 }
 
+bool driver_is_starting() {
+  int count = 0;
+  auto* ask = driver_function<CUresult(int*)>("cuDeviceGetCount");
+  return ask != nullptr && ask(&count) == CUDA_ERROR_NOT_INITIALIZED;
+}
+
 MpsUse mps_use(int ordinal) {
   constexpr int mps_enabled = 133;  // CU_DEVICE_ATTRIBUTE_MPS_ENABLED, which headers before 12.3 lack.
   int enabled = 0;

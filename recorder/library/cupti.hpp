@@ -33,6 +33,8 @@ struct Cupti {
 // Throws a std::runtime_error that says what is missing and how to get it.
 Cupti load_cupti();
 
+// Until then it answers no question about a device.
+bool driver_is_starting();
 // Empty when the driver does not say.
 std::string device_name(int ordinal);
 MpsUse mps_use(int ordinal);

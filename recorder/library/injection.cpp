@@ -34,9 +34,14 @@ class Tracer {
   void finish();
 
  private:
+  [[nodiscard]] Order next_order() const;
+  // False if it cannot.
+  bool start_cupti();
   void follow_orders();
   // False once there is nothing more to do.
-  bool obey();
+  bool obey(Order order);
+  void stand_by();
+  void name_device(std::uint32_t device);
   void report_progress(std::uint32_t flush_flags);
   void take_back(std::uint8_t* buffer, std::size_t filled);
   void send(const Event& event, std::string_view text = {});
@@ -60,7 +65,45 @@ class Tracer {
 // Never destroyed: CUPTI may call back while the program exits.
 Tracer* tracer = nullptr;
 
+// The program's signals are not for this thread.
+template <typename Work>
+void start_thread(Work work) {
+  sigset_t all{};
+  sigset_t before{};
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread(work).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
 void Tracer::start() {
+  const Order first = next_order();
+  if (first == Order::finish) return send({.kind = Event::Kind::goodbye});
+  if (first != Order::stand_by && !start_cupti()) return;
+  send({.kind = Event::Kind::hello, .amount = wire_version}, cupti_.path);
+  if (first == Order::stand_by) return start_thread([this] { stand_by(); });
+  if (!obey(first)) return;
+  std::atexit([] { tracer->finish(); });
+  start_thread([this] { follow_orders(); });
+}
+
+Order Tracer::next_order() const {
+  Order order = Order::finish;
+  TEMP_FAILURE_RETRY(recv(socket_, &order, 1, 0));
+  return order;
+}
+
+void Tracer::stand_by() {
+  // This library is loaded in the middle of the driver's start.
+  do {
+    pollfd orders{.fd = socket_, .events = POLLIN};
+    if (poll(&orders, 1, flush_period_ms) > 0) return send({.kind = Event::Kind::goodbye});
+  } while (driver_is_starting());
+  name_device(0);
+  send({.kind = Event::Kind::goodbye});
+}
+
+bool Tracer::start_cupti() {
   try {
     cupti_ = load_cupti();
     cupti_.check(cupti_.register_clock(monotonic_now), "use the monotonic clock");
@@ -81,38 +124,28 @@ void Tracer::start() {
     cupti_.enable(CUPTI_ACTIVITY_KIND_STREAM);
   } catch (const std::exception& error) {
     send({.kind = Event::Kind::failure}, error.what());
-    return;
+    return false;
   }
-  send({.kind = Event::Kind::hello, .amount = wire_version}, cupti_.path);
-  if (!obey()) return;
-  std::atexit([] { tracer->finish(); });
-
-  // The program's signals are not for this thread.
-  sigset_t all{};
-  sigset_t before{};
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  std::thread([this] { follow_orders(); }).detach();
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return true;
 }
 
 void Tracer::follow_orders() {
   for (;;) {
     pollfd orders{.fd = socket_, .events = POLLIN};
-    if (poll(&orders, 1, flush_period_ms) > 0 && !obey()) return;
+    if (poll(&orders, 1, flush_period_ms) > 0 && !obey(next_order())) return;
     const std::scoped_lock lock(steering_);
     if (finished_) return;
     report_progress(0);
   }
 }
 
-bool Tracer::obey() {
-  Order order = Order::finish;
-  TEMP_FAILURE_RETRY(recv(socket_, &order, 1, 0));
+bool Tracer::obey(Order order) {
   const std::scoped_lock lock(steering_);
   if (finished_ || order == order_) return !finished_;
   try {
-    if (order != Order::finish) {
+    if (order == Order::stand_by) {
+      name_device(0);
+    } else if (order != Order::finish) {
       order_ = order;
       start_tracing(cupti_, order);
       return true;
@@ -145,20 +178,22 @@ void Tracer::report_progress(std::uint32_t flush_flags) {
   std::unique_lock sending(sending_);
   const std::set<std::uint32_t> devices = translator_.devices();
   sending.unlock();
-  for (const std::uint32_t device : devices) {
-    if (!named_devices_.insert(device).second) continue;
-    const std::string name = device_name(static_cast<int>(device));
-    const MpsUse mps = mps_use(static_cast<int>(device));
-    const std::scoped_lock lock(sending_);
-    translator_.add({.kind = Event::Kind::device,
-                     .amount = static_cast<std::int64_t>(mps),
-                     .name = translator_.intern(name),
-                     .device = device});
-  }
+  for (const std::uint32_t device : devices) name_device(device);
   // A kernel's record is begun at its launch, in a buffer that had been lent by then.
   send({.kind = Event::Kind::progress,
         .end = static_cast<std::int64_t>(buffers_.oldest_loan(flushed)),
         .amount = static_cast<std::int64_t>(dropped)});
+}
+
+void Tracer::name_device(std::uint32_t device) {
+  if (!named_devices_.insert(device).second) return;
+  const std::string name = device_name(static_cast<int>(device));
+  const MpsUse mps = mps_use(static_cast<int>(device));
+  const std::scoped_lock lock(sending_);
+  translator_.add({.kind = Event::Kind::device,
+                   .amount = static_cast<std::int64_t>(mps),
+                   .name = translator_.intern(name),
+                   .device = device});
 }
 
 void Tracer::take_back(std::uint8_t* buffer, std::size_t filled) {

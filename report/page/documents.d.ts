@@ -10,9 +10,9 @@ interface Stored {
 }
 
 interface MemoryUse {
-  total: number;
-  contexts: number;
-  allocated: number;
+  total: Maybe<number>;
+  contexts: Maybe<number>;
+  allocated: Maybe<number>;
 }
 
 interface Blame {
@@ -85,6 +85,7 @@ interface Result extends Stored {
   seed: number;
   device: string;
   gpu: Gpu & { driver: Maybe<string> };
+  parts?: Maybe<{ traced: Maybe<object>; text: string }>;
   verdict: { execution: string; text: string };
   tenants: Tenant[];
   peak_memory_bytes: MemoryUse;

@@ -43,6 +43,7 @@ gpu.mock_kernel(b'a"b\n', 100))");
   ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
   EXPECT_EQ(outcome.json()["kernels"], 4);
   EXPECT_EQ(outcome.json()["gpu"], "Mock GPU");
+  EXPECT_EQ(outcome.json()["peak_memory_is_whole"], false);
   EXPECT_THAT(outcome.err, HasSubstr("chatter"));
   EXPECT_EQ(nlohmann::json::parse(contents_of(file_))["cotenant_recording"]["peak_memory_bytes"], 5000);
   EXPECT_THAT(contents_of(file_), AllOf(HasSubstr("step(float*)"), HasSubstr("cudaLaunchKernel")));
@@ -148,8 +149,9 @@ TEST_F(OldDriver, IsNamedWithBothVersions) {
   const std::string scenario =
       scratch_.write("s.yaml", "version: 1\ntenants: [{name: a, request: [cpu: 1ms]}]");
   for (const char* sharing : {"time-slicing", "mps"}) {
-    const Outcome outcome = run_cotenant({"run", scenario, "--device", "cuda:0", "--sharing", sharing},
-                                         {"LD_LIBRARY_PATH=" + mock_.parent_path().string()});
+    const Outcome outcome =
+        run_cotenant({"run", scenario, "--device", "cuda:0", "--sharing", sharing},
+                     {"LD_LIBRARY_PATH=" + mock_.parent_path().string(), "MOCK_DRIVER_VERSION=11040"});
     EXPECT_EQ(outcome.exit_code, 3);
     EXPECT_THAT(outcome.err, HasSubstr("supports CUDA up to 11.4, and this cotenant was built with CUDA 1"));
   }

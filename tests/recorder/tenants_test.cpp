@@ -13,7 +13,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-// Runs programs as `run` does on a GPU.
+// Runs programs as the traced part of `run` does on a GPU.
 class CommandTenants : public Mocked {
  protected:
   Summary run(const std::string& keys, const std::string& top = "duration: 1s") {
@@ -28,7 +28,7 @@ class CommandTenants : public Mocked {
     both.add(analyser);
     both.add(rules);
     both.add(timeline_);
-    ProgramTenants programs(scenario, names, both);
+    ProgramTenants programs(scenario, true, names, both);
     Crew crew(scenario, {}, programs.added_to({}, [](const GpuChoice&) { return GpuFacts{}; }), names,
               programs);
     crew.await_ready();

@@ -66,6 +66,8 @@ Instant CudaDevice::now() const {
   return started_ ? std::max(control_.now(), run_start) : run_start;
 }
 
+// The action's `host_factor` is left out: it is the model's guess at a host, and a measurement must not
+// contain the model that it checks.
 bool CudaDevice::play(const Action& action) {
   action_ = action;
   switch (action.kind) {
@@ -127,7 +129,7 @@ void CudaDevice::launch_once(const Kernel& kernel, const LaunchPlan& plan, Strea
     shared_.collector.collect();
   }
   if (kernel.host_time) {
-    waits_.pace(scaled(*kernel.host_time, action_.host_factor), launch_cost_);
+    waits_.pace(*kernel.host_time, launch_cost_);
   } else {
     waits_.stop_pacing();
   }
@@ -145,7 +147,7 @@ void CudaDevice::launch_once(const Kernel& kernel, const LaunchPlan& plan, Strea
 
 void CudaDevice::perform(const Cpu& cpu) {
   const bool after_paced_launch = waits_.pacing();
-  waits_.pace(scaled(cpu.time, action_.host_factor), 0ns);
+  waits_.pace(cpu.time, 0ns);
   if (!after_paced_launch) waits_.stop_pacing();
 }
 

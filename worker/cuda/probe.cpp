@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/predicate.hpp>
-#include <cstdlib>
 #include <vector>
 
 #include "base/readable.hpp"
+#include "worker/cuda/driver.hpp"
 #include "worker/cuda/handles.hpp"
 #include "worker/errors.hpp"
 
@@ -14,62 +14,11 @@ namespace cotenant::worker {
 namespace {
 
 using cuda::check;
+using cuda::Driver;
+using cuda::visibility_note;
 
-std::string version_text(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
-std::string visibility_note() {
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  return visible == nullptr ? "" : fmt::format(" (CUDA_VISIBLE_DEVICES is \"{}\")", visible);
-}
-
-int count_gpus() {
-  int driver = 0;
-  cudaDriverGetVersion(&driver);
-  if (driver == 0) {
-    throw EnvironmentError(
-        "no NVIDIA driver: libcuda.so.1 cannot be loaded. Install the driver, start the container with a "
-        "GPU, or use --device virtual");
-  }
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorInsufficientDriver) {
-    throw EnvironmentError(
-        fmt::format("the NVIDIA driver supports CUDA up to {}, and this cotenant was built with CUDA {}. "
-                    "Update the driver, or build with an older CUDA Toolkit",
-                    version_text(driver), version_text(CUDART_VERSION)));
-  }
-  if (status == cudaErrorNoDevice) {
-    throw EnvironmentError(
-        fmt::format("the NVIDIA driver shows no GPU{}. See what nvidia-smi lists, or use --device virtual",
-                    visibility_note()));
-  }
-  if (status != cudaSuccess) {
-    throw EnvironmentError(fmt::format("CUDA cannot start{}: {} ({}). See whether nvidia-smi works",
-                                       visibility_note(), cudaGetErrorString(status),
-                                       cudaGetErrorName(status)));
-  }
-  return count;
-}
-
-cudaDeviceProp properties_of(int ordinal) {
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, ordinal), "reading the GPU's properties");
-  return properties;
-}
-
-std::string uuid_of(const cudaDeviceProp& properties) {
-  std::string text = "GPU";
-  for (int place = 0; place < 16; ++place) {
-    if (place == 0 || place == 4 || place == 6 || place == 8 || place == 10) text += '-';
-    text += fmt::format("{:02x}", static_cast<unsigned char>(properties.uuid.bytes[place]));
-  }
-  return text;
-}
-
-int ordinal_of(const GpuChoice& choice) {
-  const int count = count_gpus();
+int ordinal_of(const Driver& driver, const GpuChoice& choice) {
+  const int count = driver.gpu_count();
   if (choice.uuid.empty()) {
     if (choice.ordinal < count) return choice.ordinal;
     throw EnvironmentError(fmt::format("there is no cuda:{}: CUDA sees {}{}, numbered from 0", choice.ordinal,
@@ -78,7 +27,7 @@ int ordinal_of(const GpuChoice& choice) {
   std::vector<int> matches;
   std::string all;
   for (int ordinal = 0; ordinal < count; ++ordinal) {
-    const std::string uuid = uuid_of(properties_of(ordinal));
+    const std::string uuid = driver.uuid(ordinal);
     if (boost::istarts_with(uuid, choice.uuid)) matches.push_back(ordinal);
     all += " " + uuid;
   }
@@ -88,11 +37,9 @@ int ordinal_of(const GpuChoice& choice) {
                                      all));
 }
 
-ComputeMode compute_mode_of(int ordinal) {
-  int mode = 0;
-  check(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, ordinal), "reading the compute mode");
-  if (mode == cudaComputeModeDefault) return ComputeMode::shared;
-  return mode == cudaComputeModeProhibited ? ComputeMode::prohibited : ComputeMode::exclusive_process;
+ComputeMode compute_mode_of(int mode) {
+  if (mode == CU_COMPUTEMODE_DEFAULT) return ComputeMode::shared;
+  return mode == CU_COMPUTEMODE_PROHIBITED ? ComputeMode::prohibited : ComputeMode::exclusive_process;
 }
 
 Bytes bytes(std::size_t count) {
@@ -102,29 +49,34 @@ Bytes bytes(std::size_t count) {
 }  // namespace
 
 GpuFacts find_gpu(const GpuChoice& choice) {
-  const int ordinal = ordinal_of(choice);
-  const cudaDeviceProp card = properties_of(ordinal);
+  const Driver driver;
+  const int ordinal = ordinal_of(driver, choice);
+  const auto read = [&](CUdevice_attribute which) { return driver.attribute(ordinal, which); };
+  const int major = read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  const int minor = read(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   GpuFacts gpu{
       .ordinal = ordinal,
-      .capability_major = card.major,
-      .capability_minor = card.minor,
-      .compute_mode = compute_mode_of(ordinal),
-      .preempts = card.computePreemptionSupported != 0,
-      .sm_count = card.multiProcessorCount,
-      .sm = {.threads = card.maxThreadsPerMultiProcessor,
-             .blocks = card.maxBlocksPerMultiProcessor,
-             .registers = card.regsPerMultiprocessor,
-             .shared_memory = bytes(card.sharedMemPerMultiprocessor),
-             .threads_per_block = card.maxThreadsPerBlock,
-             .shared_memory_per_block = bytes(std::max(card.sharedMemPerBlock, card.sharedMemPerBlockOptin)),
-             .reserved_shared_memory = bytes(card.reservedSharedMemPerBlock),
+      .capability_major = major,
+      .capability_minor = minor,
+      .compute_mode = compute_mode_of(read(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE)),
+      .preempts = read(CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED) != 0,
+      .sm_count = read(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+      .sm = {.threads = read(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+             .blocks = read(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+             .registers = read(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+             .shared_memory = bytes(read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)),
+             .threads_per_block = read(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+             .shared_memory_per_block =
+                 bytes(std::max(read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
+                                read(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))),
+             .reserved_shared_memory = bytes(read(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK)),
              // As in the toolkit's cuda_occupancy.h.
-             .shared_memory_unit = bytes(card.major >= 8 ? 128 : 256),
-             .partitions = card.major == 6 && card.minor == 0 ? 2 : 4},
-      .copy_engines = card.asyncEngineCount,
-      .memory = bytes(card.totalGlobalMem)};
-  gpu.name.assign(card.name);
-  gpu.uuid.assign(uuid_of(card));
+             .shared_memory_unit = bytes(major >= 8 ? 128 : 256),
+             .partitions = major == 6 && minor == 0 ? 2 : 4},
+      .copy_engines = read(CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT),
+      .memory = driver.memory(ordinal)};
+  gpu.name.assign(driver.name(ordinal));
+  gpu.uuid.assign(driver.uuid(ordinal));
   return gpu;
 }
 

@@ -87,7 +87,7 @@ function blameSection(result) {
   if (!result.tenants.some((tenant) => tenant.blame.all)) return null;
   return section(
     'Who delayed whom',
-    sourceBadge(result),
+    gpuSideBadges(result),
     hint(
       'The mean request, in parts that sum to its latency. A tenant that waits for itself waits for its other replicas.',
     ),

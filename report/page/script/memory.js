@@ -4,6 +4,12 @@ const GIBIBYTE = 1024 ** 3;
 
 /** @param {Child} name @param {MemoryUse} use @param {string} shade @param {number} capacity */
 function memoryRow(name, use, shade, capacity) {
+  if (use.total === null || use.contexts === null || use.allocated === null || !capacity) {
+    const sizes = [use.contexts, use.allocated, use.total].map((size) =>
+      size === null ? MISSING : bytes(size),
+    );
+    return [name, ...sizes, MISSING, ''];
+  }
   return [
     name,
     bytes(use.contexts),
@@ -64,11 +70,11 @@ function memorySection(result, run) {
   );
   return section(
     'Memory',
-    sourceBadge(result),
+    gpuSideBadges(result),
     hint('At its peak. Each process pays for a CUDA context before it allocates anything.'),
     table(
       'Memory',
-      ['<Tenant', 'contexts', 'allocated', 'total', 'share', `<of ${bytes(capacity)}`],
+      ['<Tenant', 'contexts', 'allocated', 'total', 'share', capacity ? `<of ${bytes(capacity)}` : ''],
       [...rows, memoryRow('All at once', result.peak_memory_bytes, 'faint', capacity)],
     ),
     legend([

@@ -124,6 +124,7 @@ function resultAnswer(result) {
       ),
     ),
     tenantsTable(result),
+    result.parts && hint(result.parts.text),
     list(
       'notes advice',
       result.advice.map(({ text }) => text),
@@ -138,9 +139,12 @@ function resultAnswer(result) {
 /** @param {Result} result @param {Maybe<PackedTimeline>} packed */
 async function resultPage(result, packed) {
   let absence = 'This page was made from the summary alone, so it has no timeline.';
+  const untraced = result.parts && !result.parts.traced;
+  if (untraced) absence = 'The programs were not traced, so there is no timeline.';
+  const shown = untraced ? null : packed;
   const run =
-    packed &&
-    (await unpackTimeline(packed)
+    shown &&
+    (await unpackTimeline(shown)
       .then((timeline) => runOf(result, timeline))
       .catch(() => {
         absence = 'The timeline is damaged, or this browser is too old to unpack it.';

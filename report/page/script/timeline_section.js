@@ -70,7 +70,7 @@ function timelineSection(run, view) {
   const requests = requestChooser(run.result, run, view);
   return section(
     'Timeline',
-    sourceBadge(run.result),
+    gpuSideBadges(run.result),
     timelineControls(run, view),
     lanesPlot(run, view, requests.chooseRow),
     legend([
@@ -95,7 +95,7 @@ function timelineSection(run, view) {
 function sectionWithoutTimeline(result, reason) {
   return section(
     'Timeline',
-    sourceBadge(result),
+    gpuSideBadges(result),
     list('notes caution', [reason]),
     requestChooser(result, null, null).content,
   );

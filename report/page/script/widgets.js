@@ -14,6 +14,11 @@ function sourceBadge({ source, checked_on_hardware: checked }) {
   return span('source simulated', checked ? 'Simulated' : 'Simulated, not checked on hardware');
 }
 
+/** For what is known of users' own programs only by tracing them. @param {Result} result */
+function gpuSideBadges(result) {
+  return result.parts?.traced ? [sourceBadge(result), badge('plain', 'traced part')] : sourceBadge(result);
+}
+
 /** @param {string} status @param {Maybe<boolean>} met @param {boolean} expected The failure. */
 function outcomeBadge(status, met, expected = false) {
   if (expected && met === null) return badge('plain', `${status}, as expected`);

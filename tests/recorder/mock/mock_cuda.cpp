@@ -48,6 +48,15 @@ void mock_start() {
   reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
 }
 
+int mock_cupti_started() {
+  return static_cast<int>(mock.now != nullptr);
+}
+
+int mock_is_tracing() {
+  const std::scoped_lock lock(mock.mutex);
+  return static_cast<int>(!mock.enabled.empty());
+}
+
 void mock_allocate(int bytes) {
   emit(CUpti_ActivityMemory2{.kind = CUPTI_ACTIVITY_KIND_MEMORY2,
                              .memoryOperationType = bytes > 0
@@ -63,7 +72,7 @@ void mock_queue(int microseconds) {
 }
 
 void mock_kernel(const char* name, int microseconds) {
-  if (mock.now == nullptr) return;
+  if (mock.now == nullptr) return std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
   const std::uint64_t begin = mock.now();
   const std::uint32_t correlation = ++mock.correlation;
   std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
@@ -85,11 +94,41 @@ void mock_kernel(const char* name, int microseconds) {
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  *version = 11040;
+  const char* given = std::getenv("MOCK_DRIVER_VERSION");
+  *version = given == nullptr ? CUDA_VERSION : std::stoi(given);
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute /*attribute*/, CUdevice /*device*/) {
+CUresult cuInit(unsigned /*flags*/) {
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice /*device*/) {
+  *uuid = {};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem(std::size_t* size, CUdevice /*device*/) {
+  *size = 1 << 30;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
+  constexpr int mps_enabled = 133;
+  if (attribute != mps_enabled) {
+    *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE ? CU_COMPUTEMODE_DEFAULT : 9;
+    return CUDA_SUCCESS;
+  }
   const char* under_mps = std::getenv("MOCK_MPS");
   if (under_mps == nullptr) return CUDA_ERROR_INVALID_VALUE;
   *value = std::stoi(under_mps);

@@ -80,11 +80,21 @@ Detail detail_of(const Record& record) {
   return std::holds_alternative<BlockRecord>(record) ? Detail::blocks : Detail::requests;
 }
 
-Origin origin_from(json stored) {
-  // Release 0.1.0 did not write these.
+// A timeline has these only where they differ from the default, so those of release 0.1.0 lack nothing.
+constexpr std::array optional_origin_keys{"throttling_known", "contexts_known", "programs"};
+
+json origin_json(const Origin& origin) {
   const json defaults = Origin{};
-  for (const char* key : {"throttling_known", "contexts_known", "programs"})
-    stored.emplace(key, defaults[key]);
+  json stored = origin;
+  for (const char* key : optional_origin_keys) {
+    if (stored[key] == defaults[key]) stored.erase(key);
+  }
+  return stored;
+}
+
+Origin origin_from(json stored) {
+  const json defaults = Origin{};
+  for (const char* key : optional_origin_keys) stored.emplace(key, defaults[key]);
   return stored.get<Origin>();
 }
 
@@ -119,7 +129,7 @@ void TimelineWriter::finish(const NameTable& names, const Origin& origin) {
   std::vector<std::string> by_id;
   by_id.reserve(names.size());
   for (std::size_t id = 0; id < names.size(); ++id) by_id.push_back(names.name_of(static_cast<NameId>(id)));
-  file_.write(line_of({{"names", by_id}, {"origin", origin}}));
+  file_.write(line_of({{"names", by_id}, {"origin", origin_json(origin)}}));
   file_.commit();
 }
 

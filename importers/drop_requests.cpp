@@ -57,15 +57,22 @@ void drop_slow_start(SplitResult& split) {
   ++split.dropped;
 }
 
-// Of two requests, one may be only the end or the beginning of the other.
-void drop_fragment(SplitResult& split) {
+// The first request may be only the end of one like its neighbour, and the last only the beginning.
+void drop_fragments(SplitResult& split) {
   TracedRequests& requests = split.requests;
-  if (requests.size() != 2 || split.is_marked()) return;
-  const std::vector<std::uint64_t> first = requests.front().kernel_names();
-  const std::vector<std::uint64_t> last = requests.back().kernel_names();
-  if (first.size() < last.size() && boost::ends_with(last, first)) requests.erase(requests.begin());
-  if (last.size() < first.size() && boost::starts_with(first, last)) requests.pop_back();
-  split.dropped += 2 - requests.size();
+  if (requests.size() < 2 || split.is_marked()) return;
+  const std::size_t before = requests.size();
+  const auto last = requests.back().kernel_names();
+  if (const auto whole = requests[before - 2].kernel_names();
+      whole != last && boost::starts_with(whole, last)) {
+    requests.pop_back();
+  }
+  const auto first = requests.front().kernel_names();
+  if (requests.size() > 1) {
+    const auto whole = requests[1].kernel_names();
+    if (whole != first && boost::ends_with(whole, first)) requests.erase(requests.begin());
+  }
+  split.dropped += before - requests.size();
 }
 
 }  // namespace
@@ -89,8 +96,8 @@ std::size_t drop_strays(TracedRequests& bursts) {
 }
 
 void drop_warm_up_and_partial(SplitResult& split) {
-  drop_fragment(split);
   drop_odd_ends(split);
+  drop_fragments(split);
   drop_slow_start(split);
 }
 

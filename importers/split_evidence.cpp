@@ -14,6 +14,8 @@ namespace {
 // The layers of eager transformers in public traces launch 15 to 120 kernels.
 constexpr std::size_t longer_than_a_layer = 128;
 constexpr std::size_t many_pieces = 8;
+// A host that runs ahead of a busy GPU leaves it no pause this long, unless it has waited for it.
+constexpr Duration drained_queue = 15us;
 
 Duration pause_before(const TracedRequests& pieces, std::size_t index) {
   return pieces[index].on_gpu().start - pieces[index - 1].on_gpu().end;
@@ -144,7 +146,10 @@ Pieces judge_pieces(const TracedRequests& pieces, const HostTimeline& timeline) 
   std::ranges::transform(pieces, sizes.begin(), &TracedRequest::kernels);
   const bool stand_alone = 2 * std::ranges::count_if(pieces, hands_back_results) >= std::ssize(pieces) ||
                            median_of(std::move(sizes)) >= longer_than_a_layer;
-  const bool may_wait = !timeline.shows_waits && pause >= marked_pause;
+  const TracedRequest& middle = pieces[pieces.size() / 2];
+  const bool drains =
+      pause >= drained_queue && middle.kernel_time() >= scaled(middle.on_gpu().length() + pause, 0.9);
+  const bool may_wait = !timeline.shows_waits && (pause >= marked_pause || drains);
   const int framed = framed_ends(pieces, timeline);
   if (stand_alone) return framed == 2 ? Pieces::unclear : Pieces::requests;
   if (may_wait) return framed > 0 ? Pieces::unclear : Pieces::requests;
@@ -160,8 +165,9 @@ Pieces judge_pieces(const TracedRequests& pieces, const HostTimeline& timeline,
   const double in_a_request = share * static_cast<double>(pieces.size());
   // The tokens of an answer and the steps of an image end with waits, as requests do.
   if (verdict == Pieces::requests) return in_a_request > 4 ? Pieces::unclear : verdict;
-  // A profiler stretches time up to threefold, which hides the difference among fewer pieces.
-  if (pieces.size() < many_pieces) return verdict;
+  // A profiler stretches the host's time up to threefold, which can hide the difference among fewer pieces.
+  const Duration busy = pieces[pieces.size() / 2].kernel_time() * std::ssize(pieces);
+  if (pieces.size() < many_pieces && ratio(*solo_latency, std::max(busy, Duration{1})) > 0.6) return verdict;
   if (in_a_request < 1.5) return Pieces::requests;
   return share > 1.0 / 3 ? Pieces::layers : Pieces::unclear;
 }

@@ -20,12 +20,14 @@ using Method = SplitResult::Method;
 constexpr std::string_view profiler_step = "ProfilerStep";
 constexpr std::string_view request_mark = "request";
 
-// The trace ends with the kernels that it begins with, so it was cut out of a loop less than two rounds long.
-bool begins_again(const TracedRequest& all) {
-  constexpr std::size_t beyond_chance = 8;
+// The trace ends with the kernels that it begins with, so it was cut out of a loop. Two rounds or more are no
+// news where they are known to be layers, and one kernel launched over and over is no loop.
+bool begins_again(const TracedRequest& all, bool has_layers) {
+  constexpr std::size_t beyond_chance = 4;
   const std::vector<std::uint64_t> names = all.kernel_names();
   const std::size_t overlap = overlap_of_ends(names);
-  return overlap >= std::max(beyond_chance, names.size() / 10) && overlap + 1 < names.size();
+  const std::size_t too_much = has_layers ? names.size() / 2 : names.size() - 1;
+  return overlap >= std::max(beyond_chance, names.size() / 10) && overlap < too_much;
 }
 
 class Splitter {
@@ -119,7 +121,7 @@ class Splitter {
       if (pieces == Pieces::unclear) doubt = doubt_about(candidate.requests);
     }
     SplitResult one = as_one_request();
-    if (doubt.empty() && !layers) doubt = doubt_about_one(one.requests.front());
+    if (doubt.empty()) doubt = doubt_about_one(one.requests.front(), layers.has_value());
     return {std::move(one), doubt};
   }
 
@@ -144,8 +146,8 @@ class Splitter {
         readable(piece.on_gpu().length()), against);
   }
 
-  [[nodiscard]] std::string doubt_about_one(const TracedRequest& all) const {
-    if (begins_again(all)) {
+  [[nodiscard]] std::string doubt_about_one(const TracedRequest& all, bool has_layers) const {
+    if (begins_again(all, has_layers)) {
       return "ends with the kernels that it begins with, so it seems to hold a part of a second request. If "
              "it "
              "is exactly one request, set the split to none";

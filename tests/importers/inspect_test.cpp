@@ -175,6 +175,7 @@ TEST_F(PublicFile, TwoGpus) {
   const nlohmann::json found = inspect({path("h100-two-gpus.nsys.sqlite"), "--device", "0"});
   EXPECT_EQ(found["kernels"], 2 * 1721);
   EXPECT_EQ(found["device"], 0);
+  EXPECT_THAT(found["unchecked"].dump(), HasSubstr("from the middle of its work"));
   EXPECT_EQ(found["devices"][0]["kernels"], 1721);
   EXPECT_NEAR(found["devices"][0]["kernel_time_us"], 22'385, 1);
   EXPECT_NEAR(found["devices"][1]["kernel_time_us"], 22'444, 1);

@@ -122,6 +122,39 @@ TEST(SplitEvidence, APassAndAPartOfTheNextIsRefused) {
   EXPECT_THAT([&] { import_text(trace.json()); }, asks_how_to_split());
 }
 
+TEST(SplitEvidence, ARealTraceCutAnywhereGivesWholeRequestsOrIsRefused) {
+  InputFile file("tests/fixtures/h100/pytorch/bert_b16.cuda-only.json.gz");
+  Trace trace = read_trace(file);
+  std::deque<Operation> all = trace.operations;
+  std::erase_if(all, [](const Operation& each) { return each.kind != Operation::Kind::kernel; });
+  std::ranges::sort(all, {}, &Operation::correlation);
+  constexpr int pass = 154;
+  for (const bool with_calls : {true, false}) {
+    if (!with_calls) trace.calls.clear();
+    for (int first = 0; first < pass; first += 22) {
+      for (const int kernels : {pass + 40, pass + 100, 2 * pass + 10, 3 * pass}) {
+        SCOPED_TRACE(fmt::format("{} kernels from {}, calls: {}", kernels, first, with_calls));
+        trace.operations.assign(all.begin() + first, all.begin() + first + kernels);
+        try {
+          EXPECT_EQ(build_workload(trace, {}).facts.request.kernels, pass);
+        } catch (const InputError& error) {
+          EXPECT_LT(kernels, 3 * pass) << error.what();
+        }
+      }
+    }
+  }
+}
+
+TEST(SplitEvidence, AShortPauseOfABusyGpuIsAWait) {
+  MadeTrace trace;
+  for (int request = 0; request < 4; ++request) {
+    trace.work(30);
+    for (const char* name : {"a", "b", "c"}) trace.launch(name, 1000);
+    trace.sync();
+  }
+  EXPECT_EQ(import_text(without_calls(trace)).requests_found, 4);
+}
+
 TEST(SplitEvidence, TheEndOfARequestBeforeAWholeOneIsLeftOut) {
   MadeTrace trace;
   for (int kernel = 20; kernel < 100; ++kernel) {

@@ -4,6 +4,7 @@
 
 #include "analysis/latency_analysis.hpp"
 #include "base/interrupt.hpp"
+#include "scenario/shared_context.hpp"
 #include "sim/simulate.hpp"
 
 namespace cotenant {
@@ -44,6 +45,7 @@ class Sampler final : public Sink {
       sample.load /= window * tenant.replicas * tenant.instances * tenant.batching.max_size;
       sample.cpu_cores /= to_seconds(scenario_->duration - tenant.start) * tenant.replicas;
     }
+    if (origin.source == Source::simulated) sample_.memory += mps_server_memory(*scenario_);
     sample_.origin = std::move(origin);
     return std::move(sample_);
   }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/readable.hpp"
+#include "scenario/shared_context.hpp"
 #include "sim/launch_list.hpp"
 #include "sim/mig_layout.hpp"
 #include "sim/occupancy.hpp"
@@ -83,8 +84,8 @@ void check(const Scenario& scenario) {
         "is needed to simulate; add a line such as `gpu: h100` (`cotenant gpus` lists the profiles)");
   }
   const GpuProfile& gpu = *scenario.gpu;
-  const bool shares_sms = scenario.sharing == Sharing::mps || scenario.sharing == Sharing::one_process;
-  const bool all_beside_traces = shares_sms && std::ranges::any_of(scenario.tenants, is_traced);
+  const bool all_beside_traces =
+      shares_context(scenario.sharing) && std::ranges::any_of(scenario.tenants, is_traced);
   for (const Tenant& tenant : scenario.tenants)
     check_tenant(tenant, gpu, all_beside_traces || is_traced(tenant));
   if (scenario.sharing == Sharing::mig) mig_layout(scenario);

@@ -12,7 +12,9 @@ namespace cotenant::sim {
 // The memory of a GPU or of a MIG instance, and who holds how much of it.
 class MemoryPool {
  public:
-  MemoryPool(Bytes capacity, Sink& sink) : capacity_(capacity), free_(capacity), sink_(sink) {}
+  // `reserved` is held throughout, by no replica.
+  MemoryPool(Bytes capacity, Bytes reserved, Sink& sink)
+      : capacity_(capacity), free_(capacity - reserved), sink_(sink) {}
 
   // Both return false, and change nothing, where it does not fit.
   bool admit(ReplicaIndex replica, Bytes context, Bytes held);

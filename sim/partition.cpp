@@ -1,5 +1,7 @@
 #include "sim/partition.hpp"
 
+#include "scenario/shared_context.hpp"
+
 namespace cotenant::sim {
 
 Partition::Partition(const Setup& setup, const Hardware& hardware, const std::vector<ReplicaIndex>& replicas)
@@ -7,7 +9,7 @@ Partition::Partition(const Setup& setup, const Hardware& hardware, const std::ve
       gpu_(*setup.scenario.gpu),
       hardware_(hardware),
       log_(setup.sink),
-      memory_(hardware.memory, setup.sink),
+      memory_(hardware.memory, mps_server_memory(setup.scenario), setup.sink),
       copy_engines_(gpu_, hardware.copy_engines),
       slicer_(setup.scenario) {
   const std::vector<Replica> all = replicas_of(setup.scenario);
@@ -16,11 +18,10 @@ Partition::Partition(const Setup& setup, const Hardware& hardware, const std::ve
 
 void Partition::add_replica(ReplicaIndex index, const Tenant& tenant) {
   const Sharing sharing = setup_.scenario.sharing;
-  const bool shares_sms = sharing == Sharing::mps || sharing == Sharing::one_process;
+  const bool shares_sms = shares_context(sharing);
   const bool has_own_context = sharing != Sharing::one_process || processes_.empty();
-  // The MPS server's context is charged to the first client.
-  const int contexts = (has_own_context ? 1 : 0) + (sharing == Sharing::mps && processes_.empty() ? 1 : 0);
-  if (!memory_.admit(index, gpu_.context_memory * contexts, tenant.memory.value_or(Bytes{}))) {
+  if (!memory_.admit(index, has_own_context ? gpu_.context_memory : Bytes{},
+                     tenant.memory.value_or(Bytes{}))) {
     return send_exit({.replica = index, .status = ReplicaStatus::out_of_memory});
   }
   if (!shares_sms || executors_.empty()) {
@@ -68,7 +69,7 @@ void Partition::add_replica(ReplicaIndex index, const Tenant& tenant) {
 // that they overlap only where they add up to more than the card.
 SmRange Partition::sms_for(const Tenant& tenant) {
   if (setup_.scenario.sharing != Sharing::mps || !tenant.mps_thread_percent) return {0, hardware_.sms};
-  const SmRange share{next_shared_sm_, std::max(1, hardware_.sms * *tenant.mps_thread_percent / 100)};
+  const SmRange share{next_shared_sm_, mps_client_sms(gpu_, *tenant.mps_thread_percent)};
   next_shared_sm_ = (share.first + share.count) % hardware_.sms;
   return share;
 }

@@ -8,14 +8,14 @@ memory: {published: 143156MiB}
 concurrent_kernels: {published: 128}
 dynamic_parallelism: {published: parents-cannot-wait}
 device_bandwidth: {assumed: 2TB/s}
-# Names, slices and copy engines are those of NVIDIA's MIG guide. The SMs are the H100's; memory is estimated.
+# As `nvidia-smi mig -lgip` lists them. Driver 580 gives all but the smallest 0.25 GiB more than the earlier one here.
 mig:
-  assumed:
+  published:
     - {name: 1g.18gb, sms: 16, memory: 16GiB, copy_engines: 1, compute_slices: 1, memory_slices: 1, starts: [0, 1, 2, 3, 4, 5, 6]}
-    - {name: 1g.35gb, sms: 26, memory: 32.5GiB, copy_engines: 1, compute_slices: 1, memory_slices: 2, starts: [0, 2, 4, 6]}
-    - {name: 2g.35gb, sms: 32, memory: 32.5GiB, copy_engines: 2, compute_slices: 2, memory_slices: 2, starts: [0, 2, 4]}
-    - {name: 3g.71gb, sms: 60, memory: 69.75GiB, copy_engines: 3, compute_slices: 3, memory_slices: 4, starts: [0, 4]}
-    - {name: 4g.71gb, sms: 64, memory: 69.75GiB, copy_engines: 4, compute_slices: 4, memory_slices: 4, starts: [0]}
+    - {name: 1g.35gb, sms: 26, memory: 32.25GiB, copy_engines: 1, compute_slices: 1, memory_slices: 2, starts: [0, 2, 4, 6]}
+    - {name: 2g.35gb, sms: 32, memory: 32.25GiB, copy_engines: 2, compute_slices: 2, memory_slices: 2, starts: [0, 2, 4]}
+    - {name: 3g.71gb, sms: 60, memory: 69.5GiB, copy_engines: 3, compute_slices: 3, memory_slices: 4, starts: [0, 4]}
+    - {name: 4g.71gb, sms: 64, memory: 69.5GiB, copy_engines: 4, compute_slices: 4, memory_slices: 4, starts: [0]}
     - {name: 7g.141gb, sms: 132, memory: 139.75GiB, copy_engines: 8, compute_slices: 7, memory_slices: 8, starts: [0]}
 sm:
   threads: {published: 2048}

@@ -2,19 +2,18 @@
 
 namespace cotenant {
 
-LatencyAnalysis::LatencyAnalysis(const Scenario& scenario) : scenario_(&scenario) {
+LatencyAnalysis::LatencyAnalysis(const Scenario& scenario)
+    : scenario_(&scenario), replicas_(replicas_of(scenario)) {
   for (const Tenant& tenant : scenario.tenants) {
     tenants_.push_back({.slo = tenant.slo, .late = std::vector<std::int64_t>(tenant.slo.latency.size())});
-  }
-  for (const Replica replica : replicas_of(scenario)) {
-    replicas_.push_back({.tenant = replica.tenant, .queue = {scenario, scenario.tenants[replica.tenant]}});
+    queues_.emplace_back(scenario, tenant);
   }
 }
 
 void LatencyAnalysis::on(const RequestRecord& request) {
-  ReplicaState& replica = replicas_[request.replica];
+  const Replica replica = replicas_[request.replica];
   TenantLatency& tenant = tenants_[replica.tenant];
-  replica.queue.add(request);
+  queues_[replica.tenant].add(replica.number, request);
   const Instant warm = run_start + scenario_->warmup;
   if (request.end >= warm && request.end <= run_start + scenario_->duration) ++tenant.ended_in_window;
   if (request.due < warm) return;
@@ -26,14 +25,11 @@ void LatencyAnalysis::on(const RequestRecord& request) {
 }
 
 void LatencyAnalysis::on(const ExitRecord& exit) {
-  ReplicaState& replica = replicas_[exit.replica];
+  const Replica replica = replicas_[exit.replica];
   TenantLatency& tenant = tenants_[replica.tenant];
   tenant.unfinished += exit.unfinished;
-  if (exit.status == ReplicaStatus::ok) {
-    replica.left_over = exit.unfinished;
-  } else if (!tenant.failed()) {
-    tenant.status = exit.status;
-  }
+  queues_[replica.tenant].add_unfinished(replica.number, exit.unfinished);
+  if (exit.status != ReplicaStatus::ok && !tenant.failed()) tenant.status = exit.status;
   if (exit.status == ReplicaStatus::interrupted) {
     interrupted_at_ = std::max(interrupted_at_.value_or(run_start), exit.time);
   }
@@ -41,16 +37,12 @@ void LatencyAnalysis::on(const ExitRecord& exit) {
 
 std::vector<TenantLatency> LatencyAnalysis::tenants() const {
   std::vector<TenantLatency> tenants = tenants_;
-  std::vector<int> growing(tenants.size());
-  for (const ReplicaState& replica : replicas_) {
-    if (replica.queue.grows(replica.left_over)) ++growing[replica.tenant];
-  }
+  QueueTrend::Presence crowd;
+  for (const QueueTrend& queue : queues_) queue.add_to(crowd);
   const Duration played = std::min(scenario_->duration, interrupted_at_.value_or(never) - run_start);
   for (std::size_t index = 0; index < tenants.size(); ++index) {
     tenants[index].window = std::max(played - scenario_->warmup, Duration{});
-    // Replicas are alike, so one among many that seems to fall behind has had bad luck.
-    tenants[index].overloaded =
-        growing[index] > 0 && 2 * growing[index] >= scenario_->tenants[index].replicas;
+    tenants[index].overloaded = tenants[index].status == ReplicaStatus::ok && queues_[index].grows(crowd);
   }
   return tenants;
 }

@@ -22,15 +22,10 @@ class LatencyAnalysis final : public Sink {
   [[nodiscard]] std::vector<TenantLatency> tenants() const;
 
  private:
-  struct ReplicaState {
-    int tenant = 0;
-    QueueTrend queue;
-    std::int64_t left_over = 0;
-  };
-
   const Scenario* scenario_;
   std::vector<TenantLatency> tenants_;
-  std::vector<ReplicaState> replicas_;
+  std::vector<QueueTrend> queues_;  // By tenant.
+  std::vector<Replica> replicas_;
   std::optional<Instant> interrupted_at_;
 };
 

@@ -41,7 +41,8 @@ void TenantLatency::merge(const TenantLatency& other) {
   ended_in_window += other.ended_in_window;
   window += other.window;
   if (!failed() && other.status != ReplicaStatus::ok) status = other.status;
-  overloaded = overloaded || other.overloaded;
+  overload_votes += other.overloaded ? 1 : -1;
+  overloaded = overload_votes > 0;
 }
 
 double TenantLatency::throughput_per_second() const {
@@ -54,14 +55,15 @@ bool TenantLatency::failed() const {
 
 std::optional<SloOutcome> TenantLatency::slo_outcome() const {
   if (slo.empty()) return std::nullopt;
-  SloOutcome outcome{.throughput_needed = slo.throughput_per_second};
+  SloOutcome outcome{.throughput_needed = slo.throughput_per_second, .queue_grows = overloaded};
   for (std::size_t index = 0; index < slo.latency.size(); ++index) {
     const LatencyBound& bound = slo.latency[index];
     outcome.latency.push_back(bound.quantile ? judge_quantile(*this, bound, late[index])
                                              : judge_mean(*this, bound));
   }
   outcome.throughput_met = throughput_per_second() >= slo.throughput_per_second.value_or(0);
-  outcome.met = outcome.latency_met() && outcome.throughput_met && !latency.empty() && !failed();
+  outcome.met =
+      outcome.latency_met() && outcome.throughput_met && !overloaded && !latency.empty() && !failed();
   return outcome;
 }
 

@@ -24,6 +24,8 @@ struct SloOutcome {
   std::vector<BoundOutcome> latency;
   std::optional<double> throughput_needed;
   bool throughput_met = true;
+  // A miss whatever the figures are, for a longer run would exceed every bound.
+  bool queue_grows = false;
 
   [[nodiscard]] bool latency_met() const { return std::ranges::all_of(latency, &BoundOutcome::met); }
 };
@@ -44,13 +46,15 @@ struct TenantLatency {
   ReplicaStatus status = ReplicaStatus::ok;
   // Open loop only: requests come faster than they are served, so the queue grows without bound.
   bool overloaded = false;
+  // Of merged runs: those that were overloaded, less those that were not. The majority decides.
+  int overload_votes = 0;
 
   // Pools another run of the same tenant, such as one with another seed.
   void merge(const TenantLatency& other);
 
   [[nodiscard]] double throughput_per_second() const;
   [[nodiscard]] bool failed() const;
-  // None without an SLO. A tenant that failed, or finished no request, has not met it.
+  // None without an SLO. A tenant that failed, is overloaded or finished no request has not met it.
   [[nodiscard]] std::optional<SloOutcome> slo_outcome() const;
 };
 

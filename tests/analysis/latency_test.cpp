@@ -141,13 +141,21 @@ bool overloaded_at(double load, const Arrivals& arrivals, int seed = 0) {
 
 TEST(Overload, IsToldFromABusyQueue) {
   for (int seed = 0; seed < 20; ++seed) {
-    for (const double load : {0.3, 0.9}) EXPECT_FALSE(overloaded_at(load, Poisson{100}, seed)) << load;
+    for (const double load : {0.3, 0.9, 0.999}) EXPECT_FALSE(overloaded_at(load, Poisson{100}, seed)) << load;
     for (const double load : {1.2, 3.0, 400.0, 5000.0})
       EXPECT_TRUE(overloaded_at(load, Poisson{100}, seed)) << load;
   }
   EXPECT_FALSE(overloaded_at(1, Periodic{10ms}));
   EXPECT_TRUE(overloaded_at(1.01, Periodic{10ms}));
   EXPECT_FALSE(overloaded_at(3, ClosedLoop{}));
+}
+
+TEST(Overload, OfPooledRunsGoesByTheMajority) {
+  TenantLatency pooled;
+  for (const bool overloaded : {true, false, false}) pooled.merge({.overloaded = overloaded});
+  EXPECT_FALSE(pooled.overloaded);
+  for (int run = 0; run < 2; ++run) pooled.merge({.overloaded = true});
+  EXPECT_TRUE(pooled.overloaded);
 }
 
 }  // namespace

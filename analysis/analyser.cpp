@@ -7,6 +7,9 @@
 #include "analysis/latency_analysis.hpp"
 #include "analysis/memory_watch.hpp"
 #include "analysis/warnings.hpp"
+#include "scenario/ignored_keys.hpp"
+#include "scenario/shared_context.hpp"
+#include "scenario/unchecked.hpp"
 #include "timeline/long_calls.hpp"
 
 namespace cotenant {
@@ -173,10 +176,15 @@ Summary Analyser::summarise(const Origin& origin) {
                   .glimpse = parts.contention.glimpse()};
   parts.add_tenants(summary);
   parts.add_replicas(summary);
-  if (origin.source == Source::measured) drop_what_programs_hide(scenario, summary);
+  if (origin.source == Source::measured) {
+    drop_what_programs_hide(scenario, summary);
+  } else if (scenario.gpu) {
+    summary.peak_memory.contexts += mps_server_memory(scenario);
+    summary.unchecked = why_unchecked(scenario);
+  }
   for (const auto& [key, starvation] : parts.starvation) summary.starvation.push_back(starvation);
   for (const std::vector<std::string>& warnings :
-       {scenario.warnings, origin.warnings, warnings_about(summary)}) {
+       {scenario.warnings, ignored_keys(scenario), origin.warnings, warnings_about(summary)}) {
     summary.warnings.insert(summary.warnings.end(), warnings.begin(), warnings.end());
   }
   return summary;

@@ -4,8 +4,11 @@
 
 namespace cotenant {
 
-Occupancy::Occupancy(std::size_t replicas, Instant count_from, Instant count_until)
-    : count_from_(count_from), count_until_(count_until), replicas_(replicas) {}
+Occupancy::Occupancy(std::size_t replicas, Instant count_from, Instant count_until, bool shared_context)
+    : count_from_(count_from),
+      count_until_(count_until),
+      shared_context_(shared_context),
+      replicas_(replicas) {}
 
 Occupancy::Entry Occupancy::enter(const Stretch& stretch) {
   advance(stretch.begin);
@@ -85,7 +88,7 @@ void Occupancy::close_gap(const Stretch& next) {
     // Kernels of one context, or of one MPS server, need no switch to follow each other.
     kind = relaunching;
   } else if (last_.replica != nobody && (last_.preempted || next.begin - next.ready > launch_latency_bound)) {
-    kind = switching;
+    kind = shared_context_ ? interrupted : switching;
   }
   segments_.push_back({.begin = now_, .end = next.begin, .kind = kind, .holder = last_.replica});
   now_ = next.begin;

@@ -44,8 +44,8 @@ class Occupancy {
     Instant ready;        // Without the launch latency that others' kernels only happened to cover.
   };
 
-  // Time held is counted from `count_from` to `count_until`.
-  Occupancy(std::size_t replicas, Instant count_from, Instant count_until);
+  // Time held is counted from `count_from` to `count_until`. In a shared context no gap is a switch.
+  Occupancy(std::size_t replicas, Instant count_from, Instant count_until, bool shared_context);
 
   Entry enter(const Stretch& stretch);
   // No stretch that begins before `time` is still to come.
@@ -77,6 +77,7 @@ class Occupancy {
 
   Instant count_from_;
   Instant count_until_;
+  bool shared_context_;
   Instant now_ = Departure{}.time;
   std::vector<ReplicaState> replicas_;
   std::vector<Departure> running_;  // The first to end comes last.

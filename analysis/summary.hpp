@@ -132,6 +132,8 @@ struct Summary {
   std::uint64_t seed = 0;
   Origin origin;
   std::optional<TracedPart> traced_part;
+  // Of a simulation that was not checked on hardware: why not.
+  std::string unchecked;
   Verdict verdict;
   std::vector<TenantSummary> tenants;
   std::vector<ReplicaSummary> replicas;

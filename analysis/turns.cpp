@@ -3,8 +3,9 @@
 namespace cotenant {
 namespace {
 
-// A context that has outlived its slice is preempted within this of another's launch.
-constexpr Duration preemption_delay_bound = 100us;
+// Until somebody waits, a context's slice may begin anew. A turn is therefore longer than the slice by at
+// most the part of it in which nobody waited, and it counts only if that part is below this.
+constexpr double most_unawaited_share = 0.1;
 
 std::optional<Duration> median_of(const Distribution& values) {
   if (values.empty()) return std::nullopt;
@@ -18,7 +19,7 @@ void Turns::add(std::size_t partition, const Stretch& stretch, const Occupancy::
   if (!entry.vacant) return;
   const Occupancy::Departure& last = entry.last;
   Instant& turn_began = turn_began_[partition];
-  if (last.replica == stretch.replica) {
+  if (last.replica == stretch.replica || counts_.shared_context) {
     if (last.preempted) ++counts_.interruptions;
     const bool was_idle = !last.preempted && stretch.ready - last.time > launch_latency_bound;
     if (!was_idle) return;
@@ -39,8 +40,8 @@ void Turns::add_change(Instant turn_began, const Stretch& successor, const Occup
   mid_kernel_switches_.add(gap);
   if (successor.ready <= turn_began) {
     awaited_from_start_.add(last.time - turn_began);
-  } else if (last.time - successor.ready > preemption_delay_bound) {
-    awaited_later_.add(last.time - turn_began);
+  } else if (successor.ready - turn_began < scaled(last.time - turn_began, most_unawaited_share)) {
+    awaited_almost_from_start_.add(last.time - turn_began);
   }
 }
 
@@ -48,14 +49,18 @@ Verdict Turns::verdict(const Occupancy& card) const {
   Verdict verdict = counts_;
   verdict.busy = card.busy();
   verdict.overlap = card.overlap();
-  const bool concurrent = verdict.overlap > verdict.busy / 100;
+  // Between contexts a little overlap is the clocks' error. In a shared one it shows that a wait was for room
+  // only.
+  const bool concurrent =
+      verdict.overlap > (verdict.shared_context && verdict.waits > 0 ? 0ns : verdict.busy / 100);
   const bool sliced = 100 * verdict.mid_kernel_changes > verdict.context_changes;
   verdict.execution = concurrent          ? Execution::concurrent
                       : sliced            ? Execution::time_sliced
                       : verdict.waits > 0 ? Execution::kernel_exclusive
                                           : Execution::uncontended;
   if (sliced) {
-    const Distribution& slices = awaited_from_start_.empty() ? awaited_later_ : awaited_from_start_;
+    const Distribution& slices =
+        awaited_from_start_.empty() ? awaited_almost_from_start_ : awaited_from_start_;
     verdict.full_slices = slices.count();
     verdict.slice = median_of(slices);
     verdict.context_switch = median_of(mid_kernel_switches_);

@@ -12,7 +12,8 @@ namespace cotenant {
 class Turns {
  public:
   // Turns are taken within a partition: the whole GPU, or a MIG instance.
-  explicit Turns(std::size_t partitions) : turn_began_(partitions, never) {}
+  Turns(std::size_t partitions, bool shared_context)
+      : turn_began_(partitions, never), counts_{.shared_context = shared_context} {}
 
   void add(std::size_t partition, const Stretch& stretch, const Occupancy::Entry& entry);
 
@@ -23,9 +24,10 @@ class Turns {
 
   std::vector<Instant> turn_began_;
   Verdict counts_;
-  // A lone context outlives its slice, so only a turn that kept another waiting shows the slice's length.
+  // A lone context outlives its slice, so only a turn that kept another waiting throughout shows its length.
   Distribution awaited_from_start_;
-  Distribution awaited_later_;
+  // The successor was only busy on its host as the turn began. These count where there are no others.
+  Distribution awaited_almost_from_start_;
   Distribution mid_kernel_switches_;
   Distribution idle_switches_;
 };

@@ -17,6 +17,8 @@ std::string_view to_string(Execution execution);
 // How the replicas shared the GPU over the whole timeline, and the counts that say so.
 struct Verdict {
   Execution execution = Execution::uncontended;
+  // Under MPS, and in one process. There are no slices, context changes or switches then.
+  bool shared_context = false;
   // Medians.
   std::optional<Duration> slice;
   std::optional<Duration> context_switch;

@@ -39,7 +39,7 @@ double trial_share(const Scenario& scenario, const Summary& summary, const std::
 
 bool keeps_up_with_slo(const TenantLatency& tenant) {
   const std::optional<SloOutcome> outcome = tenant.slo_outcome();
-  return !outcome || (outcome->met && !tenant.overloaded);
+  return !outcome || outcome->met;
 }
 
 // The tenants that might be in this one's way, itself included: by blame, and with none by their share of the
@@ -76,6 +76,12 @@ class ChangeTrials {
     advice.checked_on_hardware = run->checked_on_hardware;
     advice.meets_every_slo = std::ranges::all_of(run->tenants, keeps_up_with_slo);
     return advice;
+  }
+
+  [[nodiscard]] bool may_use_mps() const {
+    const auto needs_isolation = [](const Tenant& tenant) { return tenant.isolation != Isolation::none; };
+    return (scenario_.sharing == Sharing::time_slicing || scenario_.sharing == Sharing::kernel_exclusive) &&
+           std::ranges::none_of(scenario_.tenants, needs_isolation);
   }
 
   // The most replicas of `changed` with which the tenant meets its SLO, by bisection.
@@ -121,7 +127,7 @@ void advise(const Summary& summary, int tenant, ChangeTrials& trials, std::vecto
   const auto replicated =
       std::ranges::find_if(suspects, [&](int other) { return summary.tenants[other].replicas > 1; });
   if (replicated != suspects.end()) keep(trials.fewer_replicas(tenant, *replicated));
-  if (summary.sharing == Sharing::time_slicing || summary.sharing == Sharing::kernel_exclusive) {
+  if (trials.may_use_mps()) {
     keep(trials.confirm({Advice::Change::mps, tenant}));
   }
   const auto neighbour = std::ranges::find_if(suspects, [&](int other) { return other != tenant; });

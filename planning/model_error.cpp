@@ -1,11 +1,9 @@
 #include "planning/model_error.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "planning/platform.hpp"
-#include "scenario/traced_card.hpp"
+#include "scenario/unchecked.hpp"
 #include "sim/launch_list.hpp"
 
 namespace cotenant {
@@ -25,32 +23,13 @@ double error_for(const Tenant& tenant, Sharing sharing) {
   return tenant.batching.max_size > 1 ? time_sliced_batching_error : time_sliced_trace_error;
 }
 
-std::string why_unchecked(const Scenario& scenario, bool mode_checked) {
-  const GpuProfile& gpu = *scenario.gpu;
-  if (!mode_checked)
-    return fmt::format("{} was never checked on a real {}", to_string(scenario.sharing), gpu.name);
-  if (scenario.sharing == Sharing::time_slicing && scenario.time_slice != TimeSlice::standard) {
-    return fmt::format("the {} time slice was never checked on a real {}", to_string(scenario.time_slice),
-                       gpu.name);
-  }
-  for (const Tenant& tenant : scenario.tenants) {
-    for (const Work& work : tenant.work) {
-      if (!work.workload->unchecked.empty())
-        return fmt::format("{} {}", tenant.name, work.workload->unchecked);
-      if (!is_from_another_card(work, gpu.name)) continue;
-      return fmt::format("{} was traced on another GPU ({})", tenant.name, work.workload->traced_on);
-    }
-  }
-  return "";
-}
-
 }  // namespace
 
 ModelError model_error_of(const Scenario& scenario) {
   const std::vector<CheckedMode>& modes = scenario.gpu->checked;
   const auto checked = std::ranges::find(modes, scenario.sharing, &CheckedMode::sharing);
   ModelError error{.relative = checked == modes.end() ? 0 : checked->worst_error,
-                   .unchecked = why_unchecked(scenario, checked != modes.end())};
+                   .unchecked = why_unchecked(scenario)};
   if (!error.unchecked.empty()) error.relative = std::max(error.relative, assumed_model_error);
   for (const Tenant& tenant : scenario.tenants)
     error.relative = std::max(error.relative, error_for(tenant, scenario.sharing));

@@ -96,9 +96,14 @@ ComparedResult compared_result(const Json& document, const std::string& path, co
                         .duration_seconds = root["duration_s"].number().value_or(0),
                         .interrupted = root["interrupted"].flag().value_or(false),
                         .execution = verdict["execution"].text()};
+  // Release 0.1.0 stored the gap between two kernels of a shared context as a switch.
+  const bool takes_turns =
+      result.sharing != to_string(Sharing::mps) && result.sharing != to_string(Sharing::one_process);
   for (const char* label : {"slice", "switch", "overlap"}) {
     const std::string key = fmt::format("{}_us", label);
-    result.verdict.push_back({key, label, Figure::Unit::microseconds, verdict[key.c_str()].number()});
+    const std::optional<double> value = verdict[key.c_str()].number();
+    result.verdict.push_back(
+        {key, label, Figure::Unit::microseconds, takes_turns || key == "overlap_us" ? value : std::nullopt});
   }
   std::set<std::string> names;
   for (const Field& tenant : root["tenants"].items()) {

@@ -221,6 +221,7 @@ Json result_json(const Summary& summary) {
   Json document = new_document(result_kind);
   document["source"] = source_word(origin.source);
   document["checked_on_hardware"] = measured ? Json() : Json(origin.checked_on_hardware);
+  document["unchecked_because"] = text_or_null(summary.unchecked);
   document["headline"] = headline(summary);
   document["scenario"] = summary.scenario;
   document["sharing"] = to_string(summary.sharing);

@@ -65,15 +65,16 @@ const char* source_word(Source source) {
   return source == Source::measured ? "measured" : "simulated";
 }
 
-std::string source_sentence(const Origin& origin) {
+std::string source_sentence(const Origin& origin, const std::string& unchecked_because) {
   if (origin.source == Source::measured) {
     return fmt::format(
         "Measured on {} ({}){}", origin.gpu, origin.device,
         origin.programs == ProgramWatch::traced ? ", with the programs slowed by tracing" : "");
   }
+  const std::string reason = unchecked_because.empty() ? "" : ": " + unchecked_because;
   return fmt::format("Simulated, not measured: {}{}{}", origin.gpu,
                      origin.device == "virtual" ? " as a virtual device" : "",
-                     origin.checked_on_hardware ? "" : " (model not checked on hardware)");
+                     origin.checked_on_hardware ? "" : " (model not checked on hardware" + reason + ")");
 }
 
 std::string headline(const Summary& summary) {
@@ -96,14 +97,17 @@ std::string verdict_sentence(const Verdict& verdict) {
   switch (verdict.execution) {
     case Execution::concurrent:
       return fmt::format(
-          "Kernels of different replicas ran at the same instant for {:.0f}% of the busy time.",
-          100 * ratio(verdict.overlap, verdict.busy));
+          "Kernels of different replicas ran at the same instant for {}{:.0f}% of the busy time.",
+          verdict.overlap < verdict.busy / 100 ? "under " : "",
+          std::max(1.0, 100 * ratio(verdict.overlap, verdict.busy)));
     case Execution::time_sliced:
       return fmt::format("Replicas took turns{}, and {} of {} came in the middle of a kernel.{}",
                          verdict.slice ? " in slices of " + readable(*verdict.slice) : "",
                          verdict.mid_kernel_changes, counted(verdict.context_changes, "context change"),
                          cost);
     case Execution::kernel_exclusive:
+      if (verdict.shared_context)
+        return "Replicas waited for each other, because no kernel left room on the SMs for another's.";
       return "Replicas waited for each other, but took turns between kernels." + cost;
     case Execution::unknown:
       return "The kernels of a program were not seen.";
@@ -122,6 +126,7 @@ std::string slo_figures(const SloOutcome& outcome) {
   if (outcome.throughput_needed && (outcome.met || !outcome.throughput_met)) {
     add(fmt::format("throughput {} {:g}/s", outcome.throughput_met ? "≥" : "<", *outcome.throughput_needed));
   }
+  if (outcome.queue_grows) add("the queue grows without bound");
   return text;
 }
 

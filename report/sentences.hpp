@@ -10,8 +10,8 @@ namespace cotenant {
 
 // "measured" or "simulated"
 const char* source_word(Source source);
-// "Measured on NVIDIA H100 (cuda:0)", "Simulated: NVIDIA L4, not checked on hardware"
-std::string source_sentence(const Origin& origin);
+// "Measured on NVIDIA H100 (cuda:0)", "Simulated, not measured: NVIDIA L4 (model not checked ...)"
+std::string source_sentence(const Origin& origin, const std::string& unchecked_because = "");
 
 // The answer: who failed, who missed an SLO, or that all is well.
 std::string headline(const Summary& summary);

@@ -31,7 +31,8 @@ std::string result_heading(const Summary& summary, Palette palette) {
   const char* cut = summary.origin.interrupted ? "interrupted before the end of its " : "";
   return fmt::format("{}{}, {}{}{}\n{}\n", name, to_string(summary.sharing), cut, readable(summary.duration),
                      warmup,
-                     palette.paint(measured ? Tone::strong : Tone::caution, source_sentence(summary.origin)));
+                     palette.paint(measured ? Tone::strong : Tone::caution,
+                                   printable(source_sentence(summary.origin, summary.unchecked))));
 }
 
 Cell slo_cell(const Summary& summary, const TenantSummary& tenant) {
@@ -113,22 +114,23 @@ std::vector<Cell> blame_row(const Summary& summary, std::string name, const char
   }
   if (culprits.others > 0)
     others += fmt::format(", {} {}", counted(culprits.others, "other"), share(culprits.waiting_for_others));
-  return {std::move(name),       requests,           readable(blame.total()), share(blame.own_gpu),
-          share(blame.own_host), share(blame.queue), share(blame.switches),   others.empty() ? "-" : others};
+  std::vector<Cell> row{std::move(name),         requests,
+                        readable(blame.total()), share(blame.own_gpu),
+                        share(blame.own_host),   share(blame.queue)};
+  if (!summary.verdict.shared_context) row.emplace_back(share(blame.switches));
+  row.emplace_back(others.empty() ? "-" : others);
+  return row;
 }
 
 std::string blame_table(const Summary& summary, Palette palette) {
   if (std::ranges::all_of(summary.tenants,
                           [](const TenantSummary& tenant) { return tenant.blame.requests == 0; }))
     return "";
-  Table table({{"tenant", Align::left},
-               {"requests", Align::left},
-               {"mean"},
-               {"own GPU"},
-               {"own host"},
-               {"own queue"},
-               {"switches"},
-               {"waiting for", Align::left}});
+  std::vector<Column> columns{
+      {"tenant", Align::left}, {"requests", Align::left}, {"mean"}, {"own GPU"}, {"own host"}, {"own queue"}};
+  if (!summary.verdict.shared_context) columns.push_back({"switches"});
+  columns.push_back({"waiting for", Align::left});
+  Table table(std::move(columns));
   for (const TenantSummary& tenant : summary.tenants) {
     if (tenant.blame.requests == 0) continue;
     table.add_row(blame_row(summary, tenant.name, "all", tenant.blame.mean));

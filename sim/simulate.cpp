@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "scenario/player.hpp"
+#include "scenario/unchecked.hpp"
 #include "sim/mig_layout.hpp"
 #include "sim/partition.hpp"
 
@@ -41,8 +42,6 @@ class LocalHosts final : public Hosts {
 
 Origin origin_of(const Scenario& scenario) {
   const GpuProfile& gpu = *scenario.gpu;
-  const bool mode_checked =
-      std::ranges::find(gpu.checked, scenario.sharing, &CheckedMode::sharing) != gpu.checked.end();
   return {.source = Source::simulated,
           .device = "simulator",
           .gpu = gpu.name,
@@ -50,7 +49,7 @@ Origin origin_of(const Scenario& scenario) {
           .sm_count = gpu.sm_count,
           .memory = gpu.memory,
           .launch_queue = gpu.driver.launch_queue,
-          .checked_on_hardware = mode_checked && scenario.time_slice == TimeSlice::standard};
+          .checked_on_hardware = why_unchecked(scenario).empty()};
 }
 
 void add_partitions(std::deque<Partition>& partitions, const Partition::Setup& setup) {

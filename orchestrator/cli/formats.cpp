@@ -9,6 +9,7 @@
 #include "planning/prepare.hpp"
 #include "planning/sizing_inputs.hpp"
 #include "planning/whole_logs.hpp"
+#include "scenario/ignored_keys.hpp"
 #include "scenario/keys/scenario_keys.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/read_scenario.hpp"
@@ -27,6 +28,7 @@ Findings check_scenario(const yaml::Value& document) {
   prepare(scenario);
   for (std::string& warning : warnings_of_length(scenario)) scenario.warnings.push_back(std::move(warning));
   if (scenario.gpu && can_be_simulated(scenario)) sim::check(scenario);
+  std::ranges::copy(ignored_keys(scenario), std::back_inserter(scenario.warnings));
   return {.summary = fmt::format("{}, {}, {} under {}", counted(std::ssize(scenario.tenants), "tenant"),
                                  counted(std::ssize(replicas_of(scenario)), "replica"),
                                  readable(scenario.duration), to_string(scenario.sharing)),

@@ -86,6 +86,7 @@ interface Result extends Stored {
   device: string;
   gpu: Gpu & { driver: Maybe<string> };
   parts?: Maybe<{ traced: Maybe<object>; text: string }>;
+  unchecked_because?: Maybe<string>;
   verdict: { execution: string; text: string };
   tenants: Tenant[];
   peak_memory_bytes: MemoryUse;

@@ -68,6 +68,25 @@ TEST(Verdict, ALoneContextThatOutlivedItsSliceGivesNoSliceLength) {
   EXPECT_EQ(verdict.context_switch, 152us);
 }
 
+TEST(Verdict, NorDoesOneThatRanAloneForMostOfItsTurn) {
+  MadeTimeline made({"hog", "api"});
+  made.preempted(0, 0, 0, 20'000);
+  made.ran(1, 18'500, 20'152, 20'252);
+  EXPECT_EQ(made.summary().verdict.slice, std::nullopt);
+}
+
+TEST(Verdict, InASharedContextAGapIsNoSwitch) {
+  MadeTimeline made({"a", "b"});
+  made.scenario.sharing = Sharing::mps;
+  made.preempted(0, 0, 0, 1000);
+  made.ran(1, 0, 1030, 2000);
+  made.request(1, 0, 0, 2000);
+  const Summary summary = made.summary();
+  EXPECT_EQ(summary.verdict.context_changes, 0);
+  EXPECT_EQ(summary.verdict.interruptions, 1);
+  EXPECT_EQ(summary.tenants[1].blame.mean.switches, 0us);
+}
+
 TEST(Verdict, OneChangeInAHundredInMidKernelIsStillKernelExclusive) {
   for (const auto& [cut, execution] :
        {std::pair{1, Execution::kernel_exclusive}, std::pair{2, Execution::time_sliced}}) {

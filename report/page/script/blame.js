@@ -56,13 +56,16 @@ function blameMatrix(result, which) {
     .sort((one, other) => (shares.get(other.name) ?? 0) - (shares.get(one.name) ?? 0))
     .slice(0, MOST_CULPRITS)
     .sort((one, other) => one.index - other.index);
+  const ownParts = OWN_PARTS.filter(
+    ({ key }) => key !== 'switch_us' || !['mps', 'one-process'].includes(result.sharing),
+  );
   const hasRest = result.tenants.length > MOST_CULPRITS;
   const rows = blamed.map(({ name, index, blame }) => {
     const waits = new Map(blame.waiting_for.map(({ tenant, us }) => [tenant, us]));
     const named = culprits.map((culprit) => waits.get(culprit.name) ?? 0);
     for (const culprit of culprits) waits.delete(culprit.name);
     const rest = hasRest ? [[...waits.values()].reduce((sum, us) => sum + us, 0)] : [];
-    const parts = [...OWN_PARTS.map(({ key }) => blame[key]), ...named, ...rest];
+    const parts = [...ownParts.map(({ key }) => blame[key]), ...named, ...rest];
     return [
       tenantName(name, index),
       duration(blame.latency_us),
@@ -74,7 +77,7 @@ function blameMatrix(result, which) {
     [
       '<Tenant',
       'latency',
-      ...OWN_PARTS.map((part) => part.label),
+      ...ownParts.map((part) => part.label),
       ...culprits.map(({ name, index }) => [element('small', {}, 'waiting for'), tenantName(name, index)]),
       ...(hasRest ? ['all others'] : []),
     ],

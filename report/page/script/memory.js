@@ -72,6 +72,7 @@ function memorySection(result, run) {
     'Memory',
     gpuSideBadges(result),
     hint('At its peak. Each process pays for a CUDA context before it allocates anything.'),
+    result.sharing === 'mps' && hint('The last row includes the context of the MPS server.'),
     table(
       'Memory',
       ['<Tenant', 'contexts', 'allocated', 'total', 'share', capacity ? `<of ${bytes(capacity)}` : ''],

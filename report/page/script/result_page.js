@@ -130,6 +130,7 @@ function resultAnswer(result) {
       result.advice.map(({ text }) => text),
     ),
     list('notes caution', [
+      ...(result.unchecked_because ? [`Not checked on hardware: ${result.unchecked_because}`] : []),
       ...result.warnings,
       ...[...result.blocked_calls, ...result.starvation].map(({ tenant, text }) => `${tenant}: ${text}`),
     ]),

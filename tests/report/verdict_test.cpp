@@ -133,6 +133,18 @@ TEST_F(KnownAnswer, ALogOverloadsOnlyIfItsRequestsKeepComing) {
   EXPECT_EQ(overloaded_by(0.008'001), 20);
 }
 
+TEST_F(KnownAnswer, RegularRequestsThatAreDealtAtRandomQueueWithoutOverloading) {
+  const auto overloaded_by = [&](double per_second) {
+    std::string log = "timestamp\n";
+    for (int row = 0; row < 5 * per_second; ++row) log += fmt::format("{:.6f}\n", row / per_second);
+    scratch.write("log.csv", log);
+    return overloaded_runs("replicas: 2, arrivals: {trace: log.csv, unit: s, spread: true}");
+  };
+  // With the switches, two replicas serve 92 a second.
+  EXPECT_EQ(overloaded_by(91), 0);
+  EXPECT_EQ(overloaded_by(115), 20);
+}
+
 TEST_F(KnownAnswer, AThreadPercentageCapsTheClientBesideATrace) {
   // 25% are 32 SMs, which hold 64 of a request's 2640 blocks for 100 µs.
   constexpr double per_second = 64 / (2640 * 100e-6);

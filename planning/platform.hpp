@@ -36,6 +36,8 @@ bool pools_slots(ClusterPlatform platform, Sharing sharing);
 
 // The platform gives each MPS client of a GPU an equal part of its threads and memory.
 bool divides_equally(ClusterPlatform platform, Sharing sharing);
+inline constexpr std::string_view equal_parts_warning =
+    "`mps_threads` has no effect: the device plugin gives each MPS client an equal part";
 
 // The most that a tenant is shielded from its neighbours.
 Isolation isolation_of(Sharing sharing);

@@ -17,6 +17,7 @@
 #include "scenario/expectations.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/read_scenario.hpp"
+#include "scenario/traced_card.hpp"
 
 namespace cotenant {
 namespace {
@@ -110,8 +111,7 @@ void prepare(Scenario& scenario, const GpuProfile* written_for) {
   prepare_as_traced(scenario, written_for);
   last_as_long_as_logs(scenario);
   if (scenario.gpu) {
-    move_to_card(scenario.tenants, *scenario.gpu, scenario.slowdown,
-                 "`slowdown: 2.5` in the scenario, or --slowdown 2.5");
+    move_to_card(scenario.tenants, *scenario.gpu, scenario.slowdown, slowdown_remedy);
     return;
   }
   for (Tenant& tenant : scenario.tenants) {

@@ -9,6 +9,7 @@
 #include "planning/demand.hpp"
 #include "planning/sizing_inputs.hpp"
 #include "planning/slots.hpp"
+#include "scenario/ignored_keys.hpp"
 #include "sim/simulate.hpp"
 
 namespace cotenant {
@@ -70,8 +71,24 @@ void check_question(const SizingQuestion& question) {
   }
 }
 
+std::vector<std::string> keys_ignored_by(const SizingQuestion& question) {
+  Scenario scenario = question.scenario;
+  Tenant& sized = scenario.tenants[question.tenant];
+  sized.replicas = 2;
+  if (question.divide) sized = divided(sized, 2);
+  // A search does heed it, by leaving the tenant alone.
+  for (Tenant& tenant : scenario.tenants) tenant.isolation = Isolation::none;
+  std::vector<std::string> warnings = ignored_keys(scenario);
+  const auto limits_threads = [](const Tenant& tenant) { return tenant.mps_thread_percent.has_value(); };
+  if (divides_equally(question.conditions.platform, scenario.sharing) &&
+      std::ranges::any_of(scenario.tenants, limits_threads))
+    warnings.emplace_back(equal_parts_warning);
+  return warnings;
+}
+
 void add_warnings(Sizing& sizing) {
   const Scenario& scenario = sizing.question.scenario;
+  std::ranges::copy(keys_ignored_by(sizing.question), std::back_inserter(sizing.warnings));
   if (!sizing.answer) return;
   if (std::ranges::all_of(scenario.tenants, [](const Tenant& tenant) { return tenant.slo.empty(); })) {
     sizing.warnings.emplace_back("no tenant has an `slo`, so the answer says nothing about latency");

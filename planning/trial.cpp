@@ -112,6 +112,8 @@ class Jury {
       outcome.replica_memory = std::max(outcome.replica_memory, run.replica_memory);
       cores += run.cpu_cores / static_cast<double>(samples_.size());
     }
+    const auto falls_behind = [&](const Sample& sample) { return sample.tenants[index].requests.overloaded; };
+    pooled.overloaded = 2 * std::ranges::count_if(samples_, falls_behind) > std::ssize(samples_);
     outcome.status = pooled.status;
     trial_.cpu_cores[tenant.name] = cores_to_request(tenant, cores);
     if (const Distribution& latency = pooled.latency; !latency.empty()) {
@@ -217,7 +219,7 @@ class Jury {
       growing += sample.tenants[tenant].requests.overloaded ? 1 : 0;
     }
     outcome.load = load;
-    outcome.queue_grows = 2 * growing > samples_.size();
+    outcome.queue_grows = pooled.overloaded;
     if (std::ranges::find(criteria_.best_effort, outcome.name) != criteria_.best_effort.end()) return;
 
     if (outcome.queue_grows) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "scenario/due_times.hpp"
 #include "scenario/shared_context.hpp"
 
 namespace cotenant {
@@ -66,6 +67,13 @@ std::optional<std::string> ignored_isolation(const Scenario& scenario, const Ten
   return std::nullopt;
 }
 
+std::optional<std::string> ignored_balancer(const Scenario& /*scenario*/, const Tenant& tenant) {
+  if (tenant.balancer == Balancer::random || tenant.replicas == 1 || pool_size(tenant) > 1)
+    return std::nullopt;
+  return "`balancer` has no effect unless the replicas share a demand, as with `spread: true` or `size "
+         "--divide`";
+}
+
 bool takes_turns(const Scenario& scenario) {
   if (scenario.sharing != Sharing::mig) return !shares_context(scenario.sharing);
   return std::ranges::any_of(scenario.tenants,
@@ -79,7 +87,8 @@ std::vector<std::string> ignored_keys(const Scenario& scenario) {
   if (scenario.time_slice != TimeSlice::standard && !takes_turns(scenario))
     warnings.push_back(ignored_under(scenario, "time_slice", "no replicas take turns"));
   for (const Tenant& tenant : scenario.tenants) {
-    for (const auto rule : {ignored_mps_threads, ignored_mig, ignored_priority, ignored_isolation}) {
+    for (const auto rule :
+         {ignored_mps_threads, ignored_mig, ignored_priority, ignored_isolation, ignored_balancer}) {
       if (const auto warning = rule(scenario, tenant)) warnings.push_back(tenant.name + ": " + *warning);
     }
   }

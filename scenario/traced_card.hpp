@@ -8,6 +8,8 @@
 // names.
 namespace cotenant {
 
+inline constexpr std::string_view slowdown_remedy = "`slowdown: 2.5` in the scenario, or --slowdown 2.5";
+
 bool is_same_model(std::string_view one, std::string_view other);
 
 bool is_from_another_card(const Work& work, std::string_view card);

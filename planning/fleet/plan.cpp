@@ -10,6 +10,7 @@
 #include "planning/fleet/packing.hpp"
 #include "planning/parallel.hpp"
 #include "planning/worst_case.hpp"
+#include "scenario/ignored_keys.hpp"
 
 namespace cotenant {
 namespace {
@@ -79,9 +80,32 @@ void record(Plan& plan, MixJudge& judge, const SearchOrder& order, const Node& n
   plan.nodes.push_back(std::move(planned));
 }
 
-void add_fleet_warnings(Plan& plan) {
+// A key may be meant for only one of the types that a service can use.
+std::vector<std::string> keys_ignored_everywhere(const MixJudge& judge, const Service& service) {
+  const Fleet& fleet = judge.fleet();
+  Tenant tenant = service.divides_demand ? divided(service.tenant, service.max_replicas) : service.tenant;
+  tenant.isolation = Isolation::none;
+  std::optional<std::vector<std::string>> fewest;
+  for (int type = 0; type < std::ssize(fleet.types); ++type) {
+    if (!service.may_use(fleet.types[type])) continue;
+    Scenario alone = judge.scenario_for(type);
+    alone.time_slice = TimeSlice::standard;
+    alone.tenants = {tenant};
+    std::vector<std::string> ignored = ignored_keys(alone);
+    if (tenant.mps_thread_percent && divides_equally(fleet.platform, alone.sharing))
+      ignored.push_back(fmt::format("{}: {}", tenant.name, equal_parts_warning));
+    if (!fewest || ignored.size() < fewest->size()) fewest = std::move(ignored);
+  }
+  return *fewest;
+}
+
+void add_fleet_warnings(Plan& plan, const MixJudge& judge) {
   const Fleet& fleet = plan.fleet;
   plan.warnings = fleet.run.warnings;
+  for (const Service& service : fleet.services)
+    std::ranges::copy(keys_ignored_everywhere(judge, service), std::back_inserter(plan.warnings));
+  for (int type = 0; type < std::ssize(fleet.types); ++type)
+    std::ranges::copy(ignored_keys(judge.scenario_for(type)), std::back_inserter(plan.warnings));
   for (const GpuType& type : fleet.types) {
     const auto has_steps = [&](const Service& service) {
       return service.may_use(type) && !service.tenant.work.front().trace;
@@ -163,7 +187,7 @@ Plan plan_fleet(const Fleet& fleet, int threads, const std::function<void(double
   for (const Node& node : nodes) record(plan, judge, order, node);
   plan.cost = cost_of(fleet, nodes);
   plan.mixes_simulated = judge.mixes_simulated();
-  add_fleet_warnings(plan);
+  add_fleet_warnings(plan, judge);
   return plan;
 }
 

@@ -290,6 +290,20 @@ TEST(Platform, ADividedDemandIsDeployedOnceOnALargeNode) {
   EXPECT_EQ(result["placement"][0]["tenants"][0]["replicas"], result["deploy_replicas"]);
 }
 
+TEST(IgnoredKeys, SizeAndPlanNameThem) {
+  const std::string api =
+      worker("api", "arrivals: {every: 1s}, mps_threads: 25%, balancer: round-robin, replicas: 2", "1ms");
+  const auto names_both =
+      ::testing::AllOf(HasSubstr("`mps_threads` has no effect"), HasSubstr("`balancer` has no effect"));
+  EXPECT_THAT(answer_of({"size", Written().scenario(api), "--max-replicas", "2"})["warnings"].dump(),
+              names_both);
+  EXPECT_THAT(answer_of({"plan", Written().fleet(api)})["warnings"].dump(), names_both);
+  EXPECT_THAT(answer_of({"size", Written().scenario(api), "--max-replicas", "2", "--divide", "--sharing",
+                         "mps"})["warnings"]
+                  .dump(),
+              ::testing::Not(HasSubstr("no effect")));
+}
+
 TEST(Require, ItGatesAPipeline) {
   Written written;
   const std::string three_fit = written.scenario(worker("api", "slo: {p50: 4ms}", "1ms"));

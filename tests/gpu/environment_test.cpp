@@ -38,6 +38,20 @@ TEST_F(Surroundings, TheGpuIsNamedByIndexOrUuid) {
   }
 }
 
+TEST_F(Surroundings, ATraceFromAnotherCardIsNotPlayedAtItsOwnSpeed) {
+  const std::string trace =
+      scratch_.write("t4.json", R"({"deviceProperties": [{"id": 0, "name": "Other GPU", "numSms": 40}],
+    "traceEvents": [{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 10, "dur": 500,
+                     "args": {"device": 0, "stream": 7, "correlation": 1, "grid": [1, 1, 1], "block": [32, 1, 1]}}]})");
+  const std::string file = write("duration: 200ms\ntenants: [{name: a, workload: {trace: '" + trace +
+                                 "', solo_latency: traced}}]");
+  const Outcome refused = run_cotenant({"run", file});
+  EXPECT_EQ(refused.exit_code, 2);
+  EXPECT_THAT(refused.err, ::testing::HasSubstr("--slowdown"));
+  const Outcome converted = run_cotenant({"run", file, "--slowdown", "2", "--json"});
+  EXPECT_NEAR(converted.json()["tenants"][0]["latency_us"]["p50"].get<double>(), 1000, 100);
+}
+
 TEST_F(Surroundings, AListThatShowsNoGpuIsRefused) {
   for (const std::string list : {"", "-1,0", "99", "GPU-nonesuch", "MIG-nonesuch"}) {
     const Outcome outcome = run_two_tenants({}, {"CUDA_VISIBLE_DEVICES=" + list});

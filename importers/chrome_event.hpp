@@ -42,6 +42,7 @@ class ChromeEvent : public JsonHandler<ChromeEvent> {
     id,
     version,
     peak_memory,
+    peak_is_partial,
     ph,
     cat,
     name,
@@ -137,6 +138,7 @@ class ChromeEvent : public JsonHandler<ChromeEvent> {
     if (word == "id") return id;
     if (word == "version") return version;
     if (word == "peak_memory_bytes") return peak_memory;
+    if (word == "peak_memory_is_partial") return peak_is_partial;
     return ignored;
   }
 

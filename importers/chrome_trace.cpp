@@ -91,7 +91,7 @@ class ChromeTraceReader {
                                 event_[Field::version], recording_version));
     }
     trace_.format = "cotenant recording";
-    if (event_[Field::peak_memory] > 0)
+    if (event_[Field::peak_memory] > 0 && !(event_[Field::peak_is_partial] > 0))
       trace_.process_peak_memory = clamped_bytes(event_[Field::peak_memory]);
   }
 

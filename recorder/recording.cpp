@@ -163,9 +163,9 @@ void write_recording(Recording recording, AtomicFile& file, bool gzipped) {
            std::tie(right.process, right.correlation, right.begin);
   });
   Outlet outlet(file, gzipped);
-  outlet.write(
-      fmt::format(R"({{"cotenant_recording":{{"version":1,"peak_memory_bytes":{}}},"deviceProperties":[)",
-                  recording.peak_memory.count));
+  outlet.write(fmt::format(
+      R"({{"cotenant_recording":{{"version":1,"peak_memory_bytes":{},"peak_memory_is_partial":{:d}}},"deviceProperties":[)",
+      recording.peak_memory.count, recording.peak_memory_is_partial));
   std::string separator;
   const auto item = [&](const std::string& text) {
     if (!text.empty()) outlet.write(std::exchange(separator, ",\n") + text);

@@ -27,6 +27,7 @@ struct Recording {
   std::map<pid_t, std::int64_t> kernels;                               // How many, by process.
   std::map<std::uint32_t, Bytes> allocated;                            // By device, at present.
   Bytes peak_memory;                                                   // On any one device.
+  bool peak_memory_is_partial = false;  // It leaves out loaded code and memory pools.
 
   void add(const std::vector<Event>& received, const NameTable& their_names);
   [[nodiscard]] std::int64_t kernel_count() const;

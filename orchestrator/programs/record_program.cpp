@@ -118,7 +118,7 @@ class RecordSession {
     const std::optional<Bytes> unlisted = unlisted_memory();
     recording_.add(capture_.finish(), capture_.names());
     recording_.peak_memory += unlisted.value_or(Bytes{});
-    result_.peak_memory_is_whole = unlisted.has_value();
+    recording_.peak_memory_is_partial = !unlisted;
   }
 
   // Loaded code, stacks and memory pools are in no allocation that CUPTI reports. They show in the card's
@@ -149,6 +149,7 @@ class RecordSession {
     result_.kernels = recording_.kernel_count();
     result_.processes = static_cast<int>(recording_.kernels.size());
     result_.peak_memory = recording_.peak_memory;
+    result_.peak_memory_is_whole = !recording_.peak_memory_is_partial;
     result_.requests = std::ssize(recording_.marks);
     result_.recorded_latency = median_latency(recording_.marks);
     if (capture_.lost_records() > 0) {

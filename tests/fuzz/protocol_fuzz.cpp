@@ -10,6 +10,7 @@ namespace {
 struct StrictHost final : recorder::Host {
   bool await_start(InstanceIndex /*channel*/) override { return true; }
   int await_batch(InstanceIndex /*channel*/, Time /*ended*/) override { return 1; }
+  [[nodiscard]] std::optional<Loop> loop_for(InstanceIndex /*channel*/) const override { return {}; }
   void served(InstanceIndex /*channel*/, Time begin, Time end) override {
     if (begin > end || end > std::chrono::steady_clock::now()) std::abort();
   }

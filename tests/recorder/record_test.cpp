@@ -48,6 +48,9 @@ gpu.mock_kernel(b'a"b\n', 100))");
   EXPECT_EQ(nlohmann::json::parse(contents_of(file_))["cotenant_recording"]["peak_memory_bytes"], 5000);
   EXPECT_THAT(contents_of(file_), AllOf(HasSubstr("step(float*)"), HasSubstr("cudaLaunchKernel")));
   EXPECT_EQ(run_cotenant({"inspect", "--json", file_}).json()["kernels"], 4);
+  const std::string scenario = "version: 1\ngpu: h100\nslowdown: 1\ntenants: [{name: a, workload: {trace: '" +
+                               file_ + "', solo_latency: traced, split: none}}]";
+  EXPECT_THAT(run_cotenant({"size", scratch_.write("s.yaml", scenario)}).err, HasSubstr("needs `memory`"));
 }
 
 TEST_F(RecordCommand, FollowsChildProcessesAndCompresses) {

@@ -98,10 +98,10 @@ class Proposer {
     return items[random_() % items.size()];
   }
 
-  // Either way, from a hundredth of a request to a whole one: its own, or another tenant's.
+  // Either way, from 10 µs to a whole request: its own, or another tenant's.
   Duration nudge(std::size_t tenant) {
     const Duration request = stage_.rhythms[chance() < 0.5 ? tenant : one_of(phased_)].request;
-    const double size = std::pow(0.01, chance());
+    const double size = std::pow(std::min(1.0, ratio(10us, request)), chance());
     return scaled(request, chance() < 0.5 ? size : -size);
   }
 
@@ -152,7 +152,7 @@ class Screening {
     if (!is_steady(stage.scenario)) return stage;
     const Duration warmup = stage.scenario.warmup;
     const Duration part = scaled(in_step.duration - warmup, std::min(1.0, in_step.runs / 24.0));
-    const bool whole_log = stage.shortest == end_of_logs(stage.scenario);
+    const bool whole_log = stage.shortest <= warmup + end_of_logs(stage.scenario);
     return stage.lasting(std::max(warmup + part, stage.shortest * (whole_log ? 1 : 2)));
   }
 

@@ -14,6 +14,26 @@ namespace {
 
 using Offsets = std::vector<Duration>;
 
+// Playing a log faster would shorten its bursts, and part it from the logs beside it.
+Replay denser(Replay log, double factor) {
+  // Further requests fall anywhere among this many rows to either side, which keeps peaks where they are.
+  constexpr std::ptrdiff_t reach = 8;
+  Random random = random_for(1, "denser log");
+  const auto chance = [&] { return boost::random::uniform_01<>()(random); };
+  const Offsets& rows = *log.offsets;
+  Offsets offsets;
+  for (std::ptrdiff_t row = 0; row < std::ssize(rows); ++row) {
+    const Duration from = rows[std::max<std::ptrdiff_t>(row - reach, 0)];
+    const Duration to = rows[std::min(row + reach, std::ssize(rows) - 1)];
+    const auto copies = static_cast<std::int64_t>(factor + chance());
+    if (copies > 0 || row == 0) offsets.push_back(rows[row]);
+    for (std::int64_t copy = 1; copy < copies; ++copy) offsets.push_back(from + scaled(to - from, chance()));
+  }
+  std::ranges::sort(offsets);
+  log.offsets = std::make_shared<const Offsets>(std::move(offsets));
+  return log;
+}
+
 }  // namespace
 
 std::optional<double> rate_of(const Tenant& tenant) {
@@ -48,36 +68,12 @@ double peak_to_mean(const Tenant& tenant, Duration window) {
   return at_the_peak / static_cast<double>(log->offsets->size()) * ratio(log->length, window);
 }
 
-Replay denser(Replay log, double factor) {
-  // Further requests fall anywhere among this many rows to either side, which keeps peaks where they are.
-  constexpr std::ptrdiff_t reach = 8;
-  Random random = random_for(1, "denser log");
-  const auto chance = [&] { return boost::random::uniform_01<>()(random); };
-  const Offsets& rows = *log.offsets;
-  Offsets offsets;
-  for (std::ptrdiff_t row = 0; row < std::ssize(rows); ++row) {
-    const Duration from = rows[std::max<std::ptrdiff_t>(row - reach, 0)];
-    const Duration to = rows[std::min(row + reach, std::ssize(rows) - 1)];
-    const auto copies = static_cast<std::int64_t>(factor + chance());
-    if (copies > 0 || row == 0) offsets.push_back(rows[row]);
-    for (std::int64_t copy = 1; copy < copies; ++copy) offsets.push_back(from + scaled(to - from, chance()));
-  }
-  std::ranges::sort(offsets);
-  log.offsets = std::make_shared<const Offsets>(std::move(offsets));
-  return log;
-}
-
 Arrivals faster(Arrivals arrivals, double factor) {
   std::visit(Overloaded{
                  [](ClosedLoop&) {},
                  [&](Poisson& poisson) { poisson.per_second *= factor; },
                  [&](Periodic& periodic) { periodic.period = scaled(periodic.period, 1 / factor); },
-                 [&](Replay& replay) {
-                   Offsets offsets = *replay.offsets;
-                   for (Duration& offset : offsets) offset = scaled(offset, 1 / factor);
-                   replay.offsets = std::make_shared<const Offsets>(std::move(offsets));
-                   replay.length = scaled(period_of(replay), 1 / factor);
-                 },
+                 [&](Replay& replay) { replay = denser(replay, factor); },
              },
              arrivals);
   return arrivals;

@@ -16,10 +16,7 @@ std::span<const Duration> busiest_stretch(const Replay& log, Duration length);
 // How many times its mean rate a log has in its busiest window. 1 for other arrivals.
 double peak_to_mean(const Tenant& tenant, Duration window);
 
-// `factor` times the requests in the same time, for a log that must stay in step with others.
-Replay denser(Replay log, double factor);
-
-// The same arrivals, `factor` times as fast. A closed loop stays as it is.
+// `factor` times the requests in the same time. A closed loop stays as it is.
 Arrivals faster(Arrivals arrivals, double factor);
 
 // `replicas` replicas that share what `tenant.arrivals` brings.

@@ -14,9 +14,17 @@ namespace {
 
 // A request takes longer with each replica that it shares the GPU with, and the queues that it has built up
 // then need time to empty.
-Duration effect_of(const Rhythm& rhythm, std::size_t replicas) {
-  const double seconds = to_seconds(rhythm.request) * (8 + 2 * static_cast<double>(replicas));
+Duration effect_of(const Rhythm& rhythm, std::size_t replicas, double load) {
+  const double to_empty = std::max(8.0, 4 / (1 - std::min(load, 0.999)));
+  const double seconds = to_seconds(rhythm.request) * (to_empty + 2 * static_cast<double>(replicas));
   return from_seconds(std::clamp(seconds, 0.05, to_seconds(limits::request_time)));
+}
+
+// Of the GPU, or of the replica with the least time to spare.
+double highest_load(std::span<const Rhythm> rhythms) {
+  double gpu = 0;
+  for (const Rhythm& rhythm : rhythms) gpu += rhythm.gpu_load;
+  return std::max(gpu, std::ranges::max_element(rhythms, {}, &Rhythm::load)->load);
 }
 
 // Their least common multiple, or the longer where that is far longer.
@@ -24,6 +32,11 @@ Duration common_beat(Duration one, Duration other) {
   const Duration longer = std::max(one, other);
   const std::int64_t multiple = std::min(one, other).count() / std::gcd(one.count(), other.count());
   return multiple <= 8 ? longer * multiple : longer;
+}
+
+bool is_dated_log(const Tenant& tenant) {
+  const auto* log = std::get_if<Replay>(&tenant.arrivals);
+  return log != nullptr && log->dated;
 }
 
 TenantLatency repeated(TenantLatency once, std::int64_t times) {
@@ -56,7 +69,7 @@ Folding::Folding(const Scenario& scenario, std::span<const Rhythm> rhythms, std:
   std::optional<Duration> beat;
   for (std::size_t index = 0; index < rhythms.size(); ++index) {
     cycles_.push_back(rhythms[index].cycle);
-    effects_.push_back(effect_of(rhythms[index], replicas));
+    effects_.push_back(effect_of(rhythms[index], replicas, highest_load(rhythms)));
     if (is_rare(index)) continue;
     const Arrivals& arrivals = scenario.tenants[index].arrivals;
     if (const auto* periodic = std::get_if<Periodic>(&arrivals))

@@ -4,7 +4,6 @@
 
 #include "planning/demand.hpp"
 #include "planning/sizing.hpp"
-#include "planning/whole_logs.hpp"
 #include "scenario/limits.hpp"
 
 namespace cotenant {
@@ -55,19 +54,11 @@ class RateSearch {
   const SizingPoint& at(int step) {
     if (const auto known = points_.find(step); known != points_.end()) return known->second;
     const double factor = std::exp2(static_cast<double>(step) / steps_per_doubling);
-    Scenario scenario = question_.scenario;
     Tenant tenant = tenant_;
-    const bool keeps_its_clock =
-        is_dated_log(tenant) && std::ranges::count_if(scenario.tenants, is_dated_log) > 1;
-    tenant.arrivals =
-        keeps_its_clock ? denser(std::get<Replay>(tenant.arrivals), factor) : faster(tenant.arrivals, factor);
+    tenant.arrivals = faster(tenant.arrivals, factor);
     // An open loop serves what it is offered, so its promise of throughput only sets a lowest rate.
     tenant.slo.throughput_per_second.reset();
-    if (std::holds_alternative<Replay>(tenant.arrivals) && !keeps_its_clock) {
-      scenario.duration = tenant.start + scaled(scenario.duration - tenant.start, 1 / factor);
-      scenario.warmup = std::min(scaled(scenario.warmup, 1 / factor), scenario.duration / 2);
-    }
-    SizingPoint point = try_point(question_, std::move(scenario), std::move(tenant));
+    SizingPoint point = try_point(question_, question_.scenario, std::move(tenant));
     point.rate_per_second = own_rate_ * factor;
     constexpr double usual_points = 20;
     if (question_.on_progress)

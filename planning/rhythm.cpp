@@ -11,6 +11,11 @@
 namespace cotenant {
 namespace {
 
+struct Burst {
+  Duration start{};
+  Duration busy{};
+};
+
 class LoneRequest final : public Sink {
  public:
   [[nodiscard]] Detail detail() const override { return Detail::execution; }
@@ -20,15 +25,16 @@ class LoneRequest final : public Sink {
   void on(const ExecutionRecord& stretch) override {
     // Shorter pauses are gaps between launches.
     constexpr Duration pause = 200us;
-    if (gpu_starts.empty() || stretch.begin > busy_until_ + pause)
-      gpu_starts.push_back(stretch.ready - run_start);
+    if (bursts.empty() || stretch.begin > busy_until_ + pause)
+      bursts.push_back({.start = stretch.ready - run_start});
+    bursts.back().busy += stretch.end - stretch.begin;
     busy += stretch.end - stretch.begin;
     busy_until_ = std::max(busy_until_, stretch.end);
   }
 
   Duration length = 1us;
   Duration busy = 1us;
-  std::vector<Duration> gpu_starts;
+  std::vector<Burst> bursts;
 
  private:
   Instant busy_until_;
@@ -53,8 +59,10 @@ LoneRequest lone_request(const Scenario& scenario, Tenant tenant) {
 }
 
 Rhythm rhythm_of(const Scenario& scenario, const Tenant& tenant) {
-  const LoneRequest request = lone_request(scenario, tenant);
-  Rhythm rhythm{.request = request.length + tenant.batching.max_delay, .gpu_starts = request.gpu_starts};
+  LoneRequest request = lone_request(scenario, tenant);
+  Rhythm rhythm{.request = request.length + tenant.batching.max_delay};
+  std::ranges::stable_sort(request.bursts, std::greater{}, &Burst::busy);
+  for (const Burst& burst : request.bursts) rhythm.gpu_starts.push_back(burst.start);
   if (rhythm.gpu_starts.empty()) rhythm.gpu_starts.emplace_back();
   double per_second = 0;
   if (const auto* loop = std::get_if<ClosedLoop>(&tenant.arrivals)) {
@@ -66,6 +74,9 @@ Rhythm rhythm_of(const Scenario& scenario, const Tenant& tenant) {
     rhythm.cycle =
         std::max(from_seconds(std::min(1 / rate, to_seconds(limits::request_time))), request.length);
     per_second = rate * tenant.replicas;
+    const double batches = rate / tenant.batching.max_size;
+    rhythm.load = batches * to_seconds(request.length) / tenant.instances;
+    rhythm.gpu_load = batches * tenant.replicas * to_seconds(request.busy);
   }
   rhythm.launches_per_second = per_second * launches_of(tenant);
   return rhythm;

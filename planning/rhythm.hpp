@@ -9,10 +9,14 @@ namespace cotenant {
 // How one replica of a tenant works when it has the GPU to itself.
 struct Rhythm {
   Duration request{};  // How long one takes.
-  // How far into a request the GPU gets work after a pause. Never empty.
+  // How far into a request the GPU gets work after a pause, the longest work first. Never empty.
   std::vector<Duration> gpu_starts;
   // The mean time from one request to the next, and no less than one takes.
   Duration cycle{};
+  // Of an open loop, at the least: the share of the time that it is busy, and that all its replicas use the
+  // GPU.
+  double load = 0;
+  double gpu_load = 0;
   // What all its replicas cost the simulator, in kernel launches.
   double launches_per_second = 0;
 };

@@ -30,7 +30,8 @@ Duration up_to_longest(double seconds) {
 double seconds_for_effect(const Stage& stage, std::size_t index, double turns) {
   const Tenant& tenant = stage.scenario.tenants[index];
   const double start = to_seconds(tenant.start);
-  if (const auto* log = std::get_if<Replay>(&tenant.arrivals)) return start + to_seconds(period_of(*log));
+  if (const auto* log = std::get_if<Replay>(&tenant.arrivals))
+    return to_seconds(std::max(tenant.start, stage.scenario.warmup) + period_of(*log));
   double cycles = std::max(turns / tenant.replicas, fewest_turns);
   if (tenant.max_requests) cycles = std::min(cycles, static_cast<double>(*tenant.max_requests) + 1);
   return start + to_seconds(stage.scenario.warmup) + cycles * to_seconds(stage.rhythms[index].cycle);

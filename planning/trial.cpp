@@ -10,6 +10,7 @@
 
 #include "base/readable.hpp"
 #include "planning/demand.hpp"
+#include "planning/effort.hpp"
 #include "planning/model_error.hpp"
 #include "planning/seed_spread.hpp"
 
@@ -198,16 +199,21 @@ class Jury {
     outcome.throughput_per_second = estimate(value, spread);
     const std::optional<double> promised = scenario_.tenants[tenant].slo.throughput_per_second;
     if (!promised) return;
-    // An open loop that keeps up serves what it is offered, whatever the model's error; its load has the
-    // headroom.
-    const bool closed = std::holds_alternative<ClosedLoop>(scenario_.tenants[tenant].arrivals);
+    const Tenant& asked = scenario_.tenants[tenant];
+    const bool closed = std::holds_alternative<ClosedLoop>(asked.arrivals);
+    // An open loop that keeps up serves what it is offered, whatever chance and the model's error make of it.
+    // Its load has the headroom.
+    const bool keeps_up = !closed && !pooled.overloaded && !pooled.failed() && !works_only_once(asked);
+    const double served = keeps_up ? *rate_of(asked) * asked.replicas * (1 + 1e-9) : value;
     const double needed = closed ? *promised / usable_ : *promised;
-    const Standing standing = value > 0 ? Standing{needed / value, needed * spread / (value * value),
-                                                   closed ? criteria_.model_error : 0}
-                                        : Standing{.share = endless};
-    weigh(standing, value >= needed,
+    const Standing standing =
+        served > 0 ? Standing{needed / served, keeps_up ? 0 : needed * spread / (value * value),
+                              closed ? criteria_.model_error : 0}
+                   : Standing{.share = endless};
+    if (keeps_up) outcome.slo_met = served >= needed && pooled.slo_outcome()->latency_met();
+    weigh(standing, served >= needed,
           {Limit::throughput, outcome.name,
-           fmt::format("{} serves {:.1f}/s, against {:g}/s{}", outcome.name, value, *promised,
+           fmt::format("{} serves {:.1f}/s, against {:g}/s{}", outcome.name, served, *promised,
                        closed ? with_headroom() : "")});
   }
 

@@ -55,10 +55,6 @@ void check_length(const Scenario& scenario, const Location& log) {
 
 }  // namespace
 
-bool is_dated_log(const Tenant& tenant) {
-  return log_of(tenant) != nullptr && log_of(tenant)->dated;
-}
-
 Duration period_of(const Replay& replay) {
   // A log of one burst has next to no length.
   return std::max<Duration>(replay.length, 1s);
@@ -121,8 +117,9 @@ Duration in_whole_logs(const Scenario& scenario) {
   const Tenant* last = last_to_end(scenario);
   if (last == nullptr) return scenario.duration;
   const Duration period = period_in(scenario, *log_of(*last));
-  return last->start +
-         period * std::max<std::int64_t>(1, (scenario.duration - last->start + period - 1ns) / period);
+  const Duration counted_from = std::max(last->start, scenario.warmup);
+  return counted_from +
+         period * std::max<std::int64_t>(1, (scenario.duration - counted_from + period - 1ns) / period);
 }
 
 Scenario with_logs_repeated(Scenario scenario) {

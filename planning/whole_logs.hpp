@@ -8,8 +8,6 @@
 // How long a scenario must last for its request logs, and what they bring when it lasts longer.
 namespace cotenant {
 
-bool is_dated_log(const Tenant& tenant);
-
 // After how long the log begins again, where it has no other log to keep in step with.
 Duration period_of(const Replay& replay);
 
@@ -25,7 +23,8 @@ std::vector<std::string> warnings_of_length(const Scenario& scenario);
 // Dated logs may begin long after the clock that they share with services on other GPUs.
 Scenario without_silent_start(Scenario scenario);
 
-// The scenario's duration, raised so that its longest log is played a whole number of times.
+// The scenario's duration, raised so that its longest log is played a whole number of times after the
+// warm-up.
 Duration in_whole_logs(const Scenario& scenario);
 
 // Each log begins again until the duration is over. Dated logs begin again together.

@@ -33,6 +33,8 @@ std::string what_fits(const Sizing& sizing) {
   const int fewest = sizing.replicas_at(sizing.first_fit());
   if (sizing.question.divide && fewest < most)
     return fmt::format("{} to {}{} replicas of {} carry its demand", fewest, at_least, most, name);
+  if (sizing.question.divide && most > 1)
+    return fmt::format("{} replicas of {} carry its demand", most, name);
   return fmt::format("{}{} of {} {}", at_least.empty() ? "" : "At least ", counted(most, "replica"), name,
                      most == 1 ? "fits" : "fit");
 }
@@ -71,7 +73,7 @@ std::string answer_sentence(const Sizing& sizing) {
     return sizing.answer ? fmt::format("Interrupted. {}.", what_fits(sizing))
                          : "Interrupted before there was an answer.";
   const Miss& limit = *sizing.limit;
-  const std::string advice = sizing.recommended() == sizing.answer
+  const std::string advice = !sizing.question.divide || varies_rate(sizing)
                                  ? ""
                                  : fmt::format(" Deploy {}.", amount_text(sizing, sizing.recommended()));
   if (sizing.capped) return fmt::format("{}: {}.{}", what_fits(sizing), limit.reason, advice);

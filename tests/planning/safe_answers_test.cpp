@@ -136,6 +136,29 @@ TEST(RareNeighbour, ItCountsForTheShareOfTheTimeThatItWorks) {
       plain, 0.05 * plain);
 }
 
+TEST(RareNeighbour, TheQueueThatItLeavesBehindCountsToo) {
+  // The API has 5% to spare, so it takes 20 s to make up for the job's second: over 1% of the time.
+  const std::string tenants = worker("api", "arrivals: {every: 21ms}, slo: {p99: 200ms}", "20ms") +
+                              worker("job", "arrivals: {every: 25min}", "1s");
+  EXPECT_EQ(answer_of({"plan", Written().fleet(tenants)})["gpus"], 2);
+}
+
+TEST(RareNeighbour, ItsBuffersMeetSomeDay) {
+  const std::string keys = "arrivals: {poisson: 2/min}, slo: {p99: 1s}";
+  const std::string allocates = "{alloc: {name: x, size: 30GiB}}, {cpu: 1ms}, {free: x}, ";
+  EXPECT_EQ(answer_of({"size", Written().scenario(worker("api", keys, "1ms", allocates))})["max_replicas"],
+            2);
+  EXPECT_EQ(answer_of({"size", Written().scenario(worker("api", keys + ", instances: 2", "1ms",
+                                                         allocates))})["max_replicas"],
+            1);
+}
+
+TEST(Throughput, APromiseOfTheWholeDemandIsKeptByWhoeverKeepsUp) {
+  const std::string api =
+      worker("api", "demand: {poisson: 100/s}, slo: {p99: 20ms, throughput: 100/s}", "2ms");
+  EXPECT_EQ(answer_of({"plan", Written().fleet(api)})["services"][0]["replicas"], 1);
+}
+
 TEST(RareNeighbour, ARareServiceIsJudgedOnEnoughOfItsOwnRequests) {
   const json result =
       answer_of({"size",
@@ -168,6 +191,33 @@ TEST(WholeLog, ANamedStretchIsPlayedAlone) {
               HasSubstr("of the log's 13749 requests"));
 }
 
+// A minute with one burst of a second, which begins after `at` seconds.
+std::string log_with_burst(const Written& written, double at, int requests) {
+  std::string log = "timestamp\n0.000\n";
+  for (int row = 0; row < requests; ++row) log += fmt::format("{:.4f}\n", at + 1.0 * row / requests);
+  return written.folder().write(fmt::format("{}.csv", requests), log + "59.999\n");
+}
+
+TEST(WholeLog, AWarmUpHidesNoPeak) {
+  Written written;
+  const std::string api =
+      fmt::format("arrivals: {{trace: '{}'}}, slo: {{p99: 20ms}}", log_with_burst(written, 2, 800));
+  EXPECT_EQ(
+      answer_of({"size", written.scenario(worker("api", api, "2ms"), "warmup: 10s")}, 1)["max_replicas"], 0);
+}
+
+TEST(WholeLog, MoreDemandLeavesABurstAsLongAsItWas) {
+  Written written;
+  const auto highest_rate = [&](int requests) {
+    const std::string api =
+        fmt::format("arrivals: {{trace: '{}'}}, slo: {{p99: 900ms}}", log_with_burst(written, 20, requests));
+    return answer_of({"size", written.scenario(worker("api", api, "2ms")), "--find", "rate"})["max_rate_rps"]
+        .get<double>();
+  };
+  // 950 requests of 2 ms end 900 ms after their second.
+  for (const int requests : {300, 1500}) EXPECT_NEAR(highest_rate(requests), 950.0 / 60, 1) << requests;
+}
+
 TEST(WholeLog, AVerificationDoesNotCutItShortUnasked) {
   const Outcome outcome = run_cotenant({"size", fault("long-log.yaml"), "--verify", "--device", "virtual"});
   EXPECT_EQ(outcome.exit_code, 2);
@@ -193,6 +243,13 @@ TEST(Phases, APeriodicJobIsJudgedAtThePeakOfALog) {
                        written.fleet(worker("api", api, "1ms") +
                                      worker("job", "arrivals: {every: 20s}, replicas: 2", "500ms"))})["gpus"],
             2);
+}
+
+TEST(Phases, TheWorkThatMattersMayComeLateInARequest) {
+  const std::string tenants =
+      worker("api", "arrivals: {every: 1s}, slo: {p99: 2ms}", "1ms") +
+      worker("job", "arrivals: {every: 1s}", "3ms", "{kernel: {block_time: 10us}}, sync, {cpu: 370ms}, ");
+  EXPECT_EQ(answer_of({"plan", Written().fleet(tenants)})["gpus"], 2);
 }
 
 TEST(Phases, NamesAndOrderMoveNoFigure) {

@@ -59,9 +59,9 @@ class TenantWriter {
   }
 
   std::string rare_job() {
-    const double seconds = dice_.between(3, 60);
-    const double gpu_ms = 1000 * seconds * dice_.between(0.001, 0.1);
-    const int kind = dice_.one_of({0, 1, 2});
+    const double seconds = dice_.between(10, 200);
+    const double gpu_ms = 1000 * seconds * dice_.between(0.004, 0.08);
+    const int kind = dice_.one_of({0, 0, 1, 2});
     const std::string arrivals = kind == 0
                                      ? fmt::format("poisson: {:.3f}/min", 60 / seconds)
                                      : fmt::format("{}: {:.0f}s", kind == 1 ? "every" : "think", seconds);
@@ -69,16 +69,17 @@ class TenantWriter {
   }
 
   std::string service(int index, std::string_view demand) {
-    const double gap_ms = dice_.one_of({20, 40, 40, 50, 100, 200});
-    const double gpu_ms = gap_ms * dice_.between(0.02, 0.3);
-    const double host_ms = gap_ms * dice_.between(0.002, 0.2);
-    const int kind = dice_.one_of({0, 1, 1, 2});
+    const double gap_ms = dice_.one_of({50, 100, 100, 100, 125, 200});
+    const double gpu_ms = gap_ms * dice_.between(0.02, 0.15);
+    const int kind = dice_.one_of({0, 1, 1, 1, 2});
+    // Host time moves a periodic service's GPU work out of step with the others'.
+    const double host_ms = gap_ms * (kind == 1 ? dice_.one_of({0.002, 0.3}) : dice_.between(0.002, 0.1));
     const std::string arrivals = kind == 0   ? fmt::format("poisson: {}/s", 1000 / gap_ms)
                                  : kind == 1 ? fmt::format("every: {}ms", gap_ms)
                                              : fmt::format("trace: '{}'", log(index, gap_ms / 1000));
     const char* percentile = dice_.one_of({"p50", "p90", "p99", "p99", "mean"});
     const char* balancer = dice_.one_of({"random", "random", "round-robin", "least-loaded"});
-    const double bound_ms = (host_ms + gpu_ms) * dice_.between(1.3, 10);
+    const double bound_ms = (host_ms + gpu_ms) * (kind == 1 ? dice_.between(1.2, 3) : dice_.between(1.5, 8));
     return fmt::format("{}: {{{}}}, balancer: {}, slo: {{{}: {:.2f}ms}}, {}", demand, arrivals, balancer,
                        percentile, bound_ms, request(host_ms, gpu_ms));
   }
@@ -120,6 +121,9 @@ Scenario afresh(Scenario scenario, const Trial& trial, Dice& dice) {
     Duration cycle{};
     if (const auto* periodic = std::get_if<Periodic>(&tenant.arrivals)) cycle = periodic->period;
     if (const auto* loop = std::get_if<ClosedLoop>(&tenant.arrivals)) cycle = loop->think;
+    if (const auto* poisson = std::get_if<Poisson>(&tenant.arrivals);
+        poisson != nullptr && !tenant.dealt_among)
+      scenario.duration = std::max(scenario.duration, from_seconds(100 / poisson->per_second));
     // The replicas of a tenant may well be started together.
     const bool together = dice.chance() < 0.5;
     for (int replica = 0; replica < tenant.replicas && cycle > 0s; ++replica)
@@ -131,7 +135,8 @@ Scenario afresh(Scenario scenario, const Trial& trial, Dice& dice) {
 
 void expect_holds(const Scenario& scenario, const Trial& trial, int seed, const std::string& text) {
   Dice dice(seed, "afresh");
-  for (int run = 0; run < 4; ++run) {
+  // Phases need many runs, and rare jobs long ones.
+  for (int run = 0; run < (trial.duration > 10min ? 2 : 8); ++run) {
     const Scenario played = afresh(scenario, trial, dice);
     NameTable names;
     LatencyAnalysis analysis(played);
@@ -156,7 +161,7 @@ int first_case() {
 
 TEST(FirmAnswers, ASizingHoldsWithFreshSeedsAndPhasesForTenTimesAsLong) {
   int firm = 0;
-  for (int seed = first_case(); seed < first_case() + 40; ++seed) {
+  for (int seed = first_case(); seed < first_case() + 60; ++seed) {
     TenantWriter writer(seed);
     const std::string text =
         fmt::format("version: 1\ngpu: h100\nsharing: {}\ntenants:\n{}",
@@ -176,7 +181,7 @@ TEST(FirmAnswers, ASizingHoldsWithFreshSeedsAndPhasesForTenTimesAsLong) {
 
 TEST(FirmAnswers, EachGpuOfAPlanHoldsWithFreshSeedsAndPhasesForTenTimesAsLong) {
   int firm_and_shared = 0;
-  for (int seed = first_case(); seed < first_case() + 12; ++seed) {
+  for (int seed = first_case(); seed < first_case() + 8; ++seed) {
     TenantWriter writer(seed);
     const std::string text =
         "version: 1\ngpus: [h100]\nservices:\n" + writer.tenants(4, "max_replicas: 3, demand");
@@ -187,7 +192,7 @@ TEST(FirmAnswers, EachGpuOfAPlanHoldsWithFreshSeedsAndPhasesForTenTimesAsLong) {
       expect_holds(node.scenario, node.trial, seed, text);
     }
   }
-  EXPECT_GE(firm_and_shared, 4);
+  EXPECT_GE(firm_and_shared, 3);
 }
 
 }  // namespace

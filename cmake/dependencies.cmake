@@ -11,3 +11,14 @@ find_library(SQLITE_ARCHIVE libsqlite3.a REQUIRED)
 find_library(CSV_ARCHIVE libcsv.a REQUIRED)
 find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
+
+# Only the header: the library comes with the driver, and is loaded at run time.
+if(COTENANT_HAS_CUDA)
+  file(GLOB fetched_nvml ${PROJECT_SOURCE_DIR}/build-nvml/targets/*/include)
+  find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATHS ${fetched_nvml})
+  if(NOT NVML_INCLUDE_DIR)
+    message(FATAL_ERROR "The CUDA Toolkit lacks nvml.h. Install its package cuda-nvml-dev (libnvidia-ml-dev on Debian "
+                        "and Ubuntu), or give -DNVML_INCLUDE_DIR=FOLDER. With micromamba on the PATH, "
+                        "scripts/quickstart gets the header. -DCOTENANT_CUDA=OFF builds without it, and only simulates.")
+  endif()
+endif()

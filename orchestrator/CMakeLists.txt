@@ -1,4 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp programs/*.cpp)
+if(COTENANT_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "/without_nvml.cpp$")
+else()
+  list(FILTER sources EXCLUDE REGEX "/nvml.cpp$")
+endif()
 cotenant_module(orchestrator SOURCES ${sources} PUBLIC cotenant::recorder cotenant::worker cotenant::sim
                 PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_include_directories(cotenant_orchestrator SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
 add_subdirectory(cli)

@@ -1,124 +1,84 @@
 #include "orchestrator/nvml.hpp"
 
 #include <dlfcn.h>
+#include <nvml.h>
 
-#include <algorithm>
 #include <array>
 
-// nvml.h is not part of every toolkit, so the little that is needed of it stands here.
+// Looks the function up in the library, and gives it the type that nvml.h declares.
+#define NVML_FUNCTION(library, function) nvml_function<decltype(function)>(library, #function)
+
 namespace cotenant {
 namespace {
 
-constexpr int success = 0;
-constexpr int not_supported = 3;
-constexpr int not_found = 6;
-constexpr int insufficient_size = 7;
-constexpr int function_not_found = 13;
-constexpr unsigned text_size = 96;
-
-struct Memory {
-  unsigned long long total = 0;
-  unsigned long long free = 0;
-  unsigned long long used = 0;
-};
-
 constexpr std::array<std::pair<unsigned long long, const char*>, 5> throttle_reasons{{
-    {0x04, "power cap"},
-    {0x08, "hardware slowdown"},
-    {0x20, "thermal slowdown"},
-    {0x40, "hardware thermal slowdown"},
-    {0x80, "power brake"},
+    {nvmlClocksThrottleReasonSwPowerCap, "power cap"},
+    {nvmlClocksThrottleReasonHwSlowdown, "hardware slowdown"},
+    {nvmlClocksThrottleReasonSwThermalSlowdown, "thermal slowdown"},
+    {nvmlClocksThrottleReasonHwThermalSlowdown, "hardware thermal slowdown"},
+    {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power brake"},
 }};
+
+template <typename Function>
+Function* nvml_function(void* library, const char* name) {
+  void* const address = library == nullptr ? nullptr : dlsym(library, name);
+  if (address == nullptr) return [](auto...) { return NVML_ERROR_FUNCTION_NOT_FOUND; };
+  return reinterpret_cast<Function*>(address);
+}
 
 Bytes bytes(unsigned long long count) {
   return {static_cast<std::int64_t>(count)};
 }
 
-}  // namespace
-
-template <typename... Arguments>
-int Nvml::call(const char* function, Arguments... arguments) const {
-  void* const address = library_ == nullptr ? nullptr : dlsym(library_, function);
-  return address == nullptr ? function_not_found
-                            : reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
+std::string nvml_text(auto function, auto... subject) {
+  std::array<char, std::max({NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE, NVML_DEVICE_NAME_V2_BUFFER_SIZE,
+                             NVML_DEVICE_UUID_V2_BUFFER_SIZE})>
+      text{};
+  return function(subject..., text.data(), text.size()) == NVML_SUCCESS ? text.data() : "";
 }
 
-// The library stays loaded: it starts threads of its own.
-Nvml::Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_LAZY)) {
-  if (call("nvmlInit_v2") != success) library_ = nullptr;
+nvmlDevice_t handle_of(void* library, const std::string& uuid) {
+  nvmlDevice_t card = nullptr;
+  return NVML_FUNCTION(library, nvmlDeviceGetHandleByUUID)(uuid.c_str(), &card) == NVML_SUCCESS ? card
+                                                                                                : nullptr;
 }
 
-Nvml::~Nvml() {
-  call("nvmlShutdown");
+std::optional<nvmlMemory_t> memory_on(void* library, nvmlDevice_t card) {
+  nvmlMemory_t memory{};
+  if (NVML_FUNCTION(library, nvmlDeviceGetMemoryInfo)(card, &memory) != NVML_SUCCESS) return std::nullopt;
+  return memory;
 }
 
-std::string Nvml::driver_version() const {
-  std::array<char, text_size> text{};
-  return call("nvmlSystemGetDriverVersion", text.data(), text_size) == success ? text.data() : "";
-}
-
-std::string Nvml::text_of(const char* function, Handle device) const {
-  std::array<char, text_size> text{};
-  return call(function, device, text.data(), text_size) == success ? text.data() : "";
-}
-
-Nvml::Handle Nvml::handle_of(const std::string& uuid) const {
-  Handle device = nullptr;
-  return call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &device) == success ? device : nullptr;
-}
-
-std::vector<CardState> Nvml::cards() const {
-  unsigned count = 0;
-  if (call("nvmlDeviceGetCount_v2", &count) != success) return {};
-  // A card that cannot be read keeps its place, so that the others keep their numbers.
-  std::vector<CardState> cards(count, {.mig_known = false});
-  for (unsigned index = 0; index < count; ++index) {
-    Handle card = nullptr;
-    if (call("nvmlDeviceGetHandleByIndex_v2", index, &card) == success) cards[index] = read_card(card);
-    cards[index].number = static_cast<int>(index);
-  }
-  return cards;
-}
-
-CardState Nvml::read_card(Handle card) const {
-  CardState state{.uuid = text_of("nvmlDeviceGetUUID", card),
-                  .name = text_of("nvmlDeviceGetName", card),
-                  .processes = processes_on(card)};
-  if (Memory memory; call("nvmlDeviceGetMemoryInfo", card, &memory) == success) {
-    state.memory = bytes(memory.total);
-    state.used_memory = bytes(memory.used);
-  }
-  state.mig_known = read_mig_instances(card, state.mig);
-  return state;
-}
-
-std::optional<int> Nvml::processes_on(Handle card) const {
+std::optional<int> processes_on(void* library, nvmlDevice_t card) {
   // Given no room for the processes, it says how many there are.
   unsigned count = 0;
-  const int status =
-      call("nvmlDeviceGetComputeRunningProcesses_v3", card, &count, static_cast<void*>(nullptr));
-  if (status != success && status != insufficient_size) return std::nullopt;
+  const nvmlReturn_t status =
+      NVML_FUNCTION(library, nvmlDeviceGetComputeRunningProcesses_v3)(card, &count, nullptr);
+  if (status != NVML_SUCCESS && status != NVML_ERROR_INSUFFICIENT_SIZE) return std::nullopt;
   return static_cast<int>(count);
 }
 
-bool Nvml::read_mig_instances(Handle card, std::vector<MigInstance>& instances) const {
-  unsigned enabled = 0;
+// False if not all of them could be read.
+bool read_mig_instances(void* library, nvmlDevice_t card, std::vector<MigInstance>& instances) {
+  unsigned mode = NVML_DEVICE_MIG_DISABLE;
   unsigned pending = 0;
-  const int status = call("nvmlDeviceGetMigMode", card, &enabled, &pending);
-  if (status != success) return status == not_supported;
+  const nvmlReturn_t status = NVML_FUNCTION(library, nvmlDeviceGetMigMode)(card, &mode, &pending);
+  if (status != NVML_SUCCESS) return status == NVML_ERROR_NOT_SUPPORTED;
+  if (mode == NVML_DEVICE_MIG_DISABLE) return true;
   unsigned places = 0;
-  if (enabled != 0 && call("nvmlDeviceGetMaxMigDeviceCount", card, &places) != success) return false;
+  if (NVML_FUNCTION(library, nvmlDeviceGetMaxMigDeviceCount)(card, &places) != NVML_SUCCESS) return false;
   bool whole = true;
   for (unsigned place = 0; place < places; ++place) {
-    Handle instance = nullptr;
-    if (const int found = call("nvmlDeviceGetMigDeviceHandleByIndex", card, place, &instance);
-        found != success) {
-      whole &= found == not_found;
+    nvmlDevice_t instance = nullptr;
+    const nvmlReturn_t found =
+        NVML_FUNCTION(library, nvmlDeviceGetMigDeviceHandleByIndex)(card, place, &instance);
+    if (found != NVML_SUCCESS) {
+      whole &= found == NVML_ERROR_NOT_FOUND;
       continue;
     }
     // "NVIDIA A100-SXM4-40GB MIG 1g.5gb"
-    const std::string name = text_of("nvmlDeviceGetName", instance);
-    const std::string uuid = text_of("nvmlDeviceGetUUID", instance);
+    const std::string name = nvml_text(NVML_FUNCTION(library, nvmlDeviceGetName), instance);
+    const std::string uuid = nvml_text(NVML_FUNCTION(library, nvmlDeviceGetUUID), instance);
     if (name.empty() || uuid.empty()) {
       whole = false;
     } else {
@@ -128,31 +88,67 @@ bool Nvml::read_mig_instances(Handle card, std::vector<MigInstance>& instances) 
   return whole;
 }
 
+CardState read_card(void* library, nvmlDevice_t card) {
+  CardState state{.uuid = nvml_text(NVML_FUNCTION(library, nvmlDeviceGetUUID), card),
+                  .name = nvml_text(NVML_FUNCTION(library, nvmlDeviceGetName), card),
+                  .processes = processes_on(library, card)};
+  if (const auto memory = memory_on(library, card)) {
+    state.memory = bytes(memory->total);
+    state.used_memory = bytes(memory->used);
+  }
+  state.mig_known = read_mig_instances(library, card, state.mig);
+  return state;
+}
+
+}  // namespace
+
+// The library stays loaded: it starts threads of its own.
+Nvml::Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_LAZY)) {
+  if (NVML_FUNCTION(library_, nvmlInit_v2)() != NVML_SUCCESS) library_ = nullptr;
+}
+
+Nvml::~Nvml() {
+  NVML_FUNCTION(library_, nvmlShutdown)();
+}
+
+std::string Nvml::driver_version() const {
+  return nvml_text(NVML_FUNCTION(library_, nvmlSystemGetDriverVersion));
+}
+
+std::vector<CardState> Nvml::cards() const {
+  unsigned count = 0;
+  if (NVML_FUNCTION(library_, nvmlDeviceGetCount_v2)(&count) != NVML_SUCCESS) return {};
+  // A card that cannot be read keeps its place, so that the others keep their numbers.
+  std::vector<CardState> cards(count, {.mig_known = false});
+  for (unsigned index = 0; index < count; ++index) {
+    nvmlDevice_t card = nullptr;
+    if (NVML_FUNCTION(library_, nvmlDeviceGetHandleByIndex_v2)(index, &card) == NVML_SUCCESS)
+      cards[index] = read_card(library_, card);
+    cards[index].number = static_cast<int>(index);
+  }
+  return cards;
+}
+
 std::optional<Bytes> Nvml::used_memory(const std::string& uuid) const {
-  Handle card = handle_of(uuid);
-  Memory memory;
-  if (card == nullptr || call("nvmlDeviceGetMemoryInfo", card, &memory) != success) return std::nullopt;
-  return bytes(memory.used);
+  nvmlDevice_t card = handle_of(library_, uuid);
+  const auto memory = card == nullptr ? std::nullopt : memory_on(library_, card);
+  return memory ? std::optional(bytes(memory->used)) : std::nullopt;
 }
 
 std::optional<std::vector<std::string>> Nvml::throttling(const std::string& uuid) const {
-  Handle card = handle_of(uuid);
+  // CUDA 13 deprecates this name, but toolkits and drivers before CUDA 12.2 have no other.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  const auto ask = NVML_FUNCTION(library_, nvmlDeviceGetCurrentClocksThrottleReasons);
+#pragma GCC diagnostic pop
+  nvmlDevice_t card = handle_of(library_, uuid);
   unsigned long long bits = 0;
-  // The second is the older name.
-  if (card == nullptr || (call("nvmlDeviceGetCurrentClocksEventReasons", card, &bits) != success &&
-                          call("nvmlDeviceGetCurrentClocksThrottleReasons", card, &bits) != success)) {
-    return std::nullopt;
-  }
+  if (card == nullptr || ask(card, &bits) != NVML_SUCCESS) return std::nullopt;
   std::vector<std::string> reasons;
   for (const auto& [bit, reason] : throttle_reasons) {
     if ((bits & bit) != 0) reasons.emplace_back(reason);
   }
   return reasons;
-}
-
-CardState state_of(const std::vector<CardState>& cards, const std::string& uuid) {
-  const auto card = std::ranges::find(cards, uuid, &CardState::uuid);
-  return card == cards.end() ? CardState{.mig_known = false} : *card;
 }
 
 }  // namespace cotenant

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,21 +43,13 @@ class Nvml {
   [[nodiscard]] std::optional<std::vector<std::string>> throttling(const std::string& uuid) const;
 
  private:
-  using Handle = void*;
-
-  template <typename... Arguments>
-  int call(const char* function, Arguments... arguments) const;
-  [[nodiscard]] std::string text_of(const char* function, Handle device) const;
-  [[nodiscard]] Handle handle_of(const std::string& uuid) const;
-  [[nodiscard]] std::optional<int> processes_on(Handle card) const;
-  [[nodiscard]] CardState read_card(Handle card) const;
-  // False if not all of them could be read.
-  bool read_mig_instances(Handle card, std::vector<MigInstance>& instances) const;
-
-  void* library_;
+  void* library_ = nullptr;
 };
 
 // The card with this UUID, or one of which nothing is known.
-CardState state_of(const std::vector<CardState>& cards, const std::string& uuid);
+inline CardState state_of(const std::vector<CardState>& cards, const std::string& uuid) {
+  const auto card = std::ranges::find(cards, uuid, &CardState::uuid);
+  return card == cards.end() ? CardState{.mig_known = false} : *card;
+}
 
 }  // namespace cotenant

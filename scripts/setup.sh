@@ -90,9 +90,22 @@ compile() {
   cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(parallel_jobs)}" --target "${@:-all}" >&2
 }
 
+# install_nvml_header NVCC: a toolkit that was installed in parts may lack it. CMake looks in build-nvml/ too, and
+# says what to install if it finds none.
+install_nvml_header() {
+  if "$1" -E -x c++ -include nvml.h /dev/null &> /dev/null; then return; fi
+  if compgen -G 'build-nvml/targets/*/include/nvml.h' > /dev/null || ! command -v micromamba > /dev/null; then return; fi
+  say "Installing with micromamba, into build-nvml/: cuda-nvml-dev"
+  micromamba create --quiet --yes --prefix "$PWD/build-nvml" --override-channels --channel conda-forge --no-deps \
+    'cuda-nvml-dev=13' >&2
+}
+
 # build [CMAKE_OPTION...]: leaves an optimised build in build/.
 build() {
-  if ! command -v nvcc > /dev/null && [[ ! -x /usr/local/cuda/bin/nvcc ]]; then
+  local nvcc
+  if nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc); then
+    install_nvml_header "$nvcc"
+  else
     say "No CUDA Toolkit found: this build simulates, but cannot run on a real GPU"
   fi
   configure build "$@"

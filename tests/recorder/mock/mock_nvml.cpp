@@ -1,3 +1,5 @@
+#include <nvml.h>
+
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
@@ -5,9 +7,6 @@
 // Stands in for NVML, with the one card of mock_cuda.cpp. The functions named in MOCK_NVML_FAILS fail.
 namespace {
 
-constexpr int not_supported = 3;
-constexpr int no_permission = 4;
-constexpr int insufficient_size = 7;
 int the_card = 0;
 
 bool fails(std::string_view function) {
@@ -16,15 +15,15 @@ bool fails(std::string_view function) {
 }
 
 template <typename Value>
-int tell(std::string_view function, Value* place, Value value) {
-  if (fails(function)) return no_permission;
+nvmlReturn_t tell(std::string_view function, Value* place, Value value) {
+  if (fails(function)) return NVML_ERROR_NO_PERMISSION;
   *place = value;
-  return 0;
+  return NVML_SUCCESS;
 }
 
-int tell_text(char* place, const char* text, unsigned size) {
+nvmlReturn_t tell_text(char* place, const char* text, unsigned size) {
   std::strncpy(place, text, size);
-  return 0;
+  return NVML_SUCCESS;
 }
 
 }  // namespace
@@ -32,54 +31,49 @@ int tell_text(char* place, const char* text, unsigned size) {
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
-struct MockMemory {
-  unsigned long long total;
-  unsigned long long free;
-  unsigned long long used;
-};
-
-int nvmlInit_v2() {
-  return fails(__func__) ? no_permission : 0;
+nvmlReturn_t nvmlInit_v2() {
+  return fails(__func__) ? NVML_ERROR_NO_PERMISSION : NVML_SUCCESS;
 }
 
-int nvmlDeviceGetCount_v2(unsigned* count) {
+nvmlReturn_t nvmlDeviceGetCount_v2(unsigned* count) {
   return tell(__func__, count, 1U);
 }
 
-int nvmlDeviceGetHandleByIndex_v2(unsigned /*index*/, void** card) {
-  return tell<void*>(__func__, card, &the_card);
+nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned /*index*/, nvmlDevice_t* card) {
+  return tell(__func__, card, reinterpret_cast<nvmlDevice_t>(&the_card));
 }
 
-int nvmlDeviceGetHandleByUUID(const char* /*uuid*/, void** card) {
-  return tell<void*>(__func__, card, &the_card);
+nvmlReturn_t nvmlDeviceGetHandleByUUID(const char* /*uuid*/, nvmlDevice_t* card) {
+  return tell(__func__, card, reinterpret_cast<nvmlDevice_t>(&the_card));
 }
 
-int nvmlDeviceGetUUID(void* /*card*/, char* text, unsigned size) {
+nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t /*card*/, char* text, unsigned size) {
   return tell_text(text, "GPU-00000000-0000-0000-0000-000000000000", size);
 }
 
-int nvmlDeviceGetName(void* /*card*/, char* text, unsigned size) {
+nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t /*card*/, char* text, unsigned size) {
   return tell_text(text, "Mock GPU", size);
 }
 
-int nvmlDeviceGetComputeRunningProcesses_v3(void* /*card*/, unsigned* count, void* /*processes*/) {
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t /*card*/, unsigned* count,
+                                                     nvmlProcessInfo_t* /*processes*/) {
   const bool busy = std::getenv("MOCK_NVML_BUSY") != nullptr;
-  const int status = tell(__func__, count, busy ? 2U : 0U);
-  return status == 0 && busy ? insufficient_size : status;
+  const nvmlReturn_t status = tell(__func__, count, busy ? 2U : 0U);
+  return status == NVML_SUCCESS && busy ? NVML_ERROR_INSUFFICIENT_SIZE : status;
 }
 
 // 1 MiB more is in use each time that it is asked.
-int nvmlDeviceGetMemoryInfo(void* /*card*/, MockMemory* memory) {
+nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t /*card*/, nvmlMemory_t* memory) {
   static unsigned long long used = 0;
   used += 1 << 20;
   return tell(__func__, memory, {.total = 1 << 30, .free = (1 << 30) - used, .used = used});
 }
 
-int nvmlDeviceGetMigMode(void* /*card*/, unsigned* /*enabled*/, unsigned* /*pending*/) {
-  return fails(__func__) ? no_permission : not_supported;
+nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t /*card*/, unsigned* /*enabled*/, unsigned* /*pending*/) {
+  return fails(__func__) ? NVML_ERROR_NO_PERMISSION : NVML_ERROR_NOT_SUPPORTED;
 }
 
-int nvmlDeviceGetCurrentClocksThrottleReasons(void* /*card*/, unsigned long long* reasons) {
+nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t /*card*/, unsigned long long* reasons) {
   return tell(__func__, reasons, 0ULL);
 }
 }

@@ -1,0 +1,25 @@
+#include "orchestrator/nvml.hpp"
+
+// A build without the CUDA Toolkit has no nvml.h, and no use for a card.
+namespace cotenant {
+
+Nvml::Nvml() = default;
+Nvml::~Nvml() = default;
+
+std::string Nvml::driver_version() const {
+  return {};
+}
+
+std::vector<CardState> Nvml::cards() const {
+  return {};
+}
+
+std::optional<Bytes> Nvml::used_memory(const std::string& /*uuid*/) const {
+  return std::nullopt;
+}
+
+std::optional<std::vector<std::string>> Nvml::throttling(const std::string& /*uuid*/) const {
+  return std::nullopt;
+}
+
+}  // namespace cotenant

@@ -1,58 +1,47 @@
 #pragma once
 
 #include <array>
+#include <boost/hana/accessors.hpp>
+#include <boost/hana/adapt_struct.hpp>
+#include <boost/hana/for_each.hpp>
+#include <nlohmann/json.hpp>
 #include <string_view>
-#include <tuple>
 
-#include "timeline/records.hpp"
+#include "timeline/origin.hpp"
 
-// The records as a saved timeline spells them. New fields go at the end.
+// What a saved timeline holds. Its header names the fields, so a record may gain one at any place.
+BOOST_HANA_ADAPT_STRUCT(cotenant::RequestRecord, replica, instance, due, start, end, batch_size);
+BOOST_HANA_ADAPT_STRUCT(cotenant::ExecutionRecord, replica, instance, ready, begin, end, crowded_out,
+                        last_kernel, preempted);
+BOOST_HANA_ADAPT_STRUCT(cotenant::KernelRecord, replica, instance, stream, name, blocks, launched, begin,
+                        end);
+BOOST_HANA_ADAPT_STRUCT(cotenant::BlockRecord, replica, kernel, block, sm, begin, end);
+BOOST_HANA_ADAPT_STRUCT(cotenant::CopyRecord, replica, instance, stream, direction, size, ready, begin, end);
+BOOST_HANA_ADAPT_STRUCT(cotenant::CallRecord, replica, instance, call, kernel, step, queued, begin, end);
+BOOST_HANA_ADAPT_STRUCT(cotenant::MemoryRecord, replica, time, context, allocated);
+BOOST_HANA_ADAPT_STRUCT(cotenant::StarvationRecord, replica, kernel, time, resident_blocks, unplaced_blocks);
+BOOST_HANA_ADAPT_STRUCT(cotenant::ExitRecord, replica, status, time, unfinished, cpu_time, lost_records);
+
 namespace cotenant {
 
-struct RecordFormat {
-  std::string_view kind;
-  std::string_view fields;
-};
+inline constexpr int timeline_version = 1;
 
 // In the order of Record's alternatives.
-inline constexpr std::array<RecordFormat, std::variant_size_v<Record>> record_formats{{
-    {"request", "replica instance due start end batch_size"},
-    {"execution", "replica instance ready begin end crowded_out last_kernel preempted"},
-    {"kernel", "replica instance stream name blocks launched begin end"},
-    {"block", "replica kernel block sm begin end"},
-    {"copy", "replica instance stream direction size ready begin end"},
-    {"call", "replica instance call kernel step queued begin end"},
-    {"memory", "replica time context allocated"},
-    {"starvation", "replica kernel time resident_blocks unplaced_blocks"},
-    {"exit", "replica status time unfinished cpu_time lost_records"},
-}};
+inline constexpr std::array<std::string_view, std::variant_size_v<Record>> record_kinds{
+    "request", "execution", "kernel", "block", "copy", "call", "memory", "starvation", "exit"};
 
-inline auto fields_of(RequestRecord& r) {
-  return std::tie(r.replica, r.instance, r.due, r.start, r.end, r.batch_size);
+// Calls `use(name, field)` for each.
+template <typename Kind>
+void for_each_field(Kind& record, const auto& use) {
+  namespace hana = boost::hana;
+  hana::for_each(hana::accessors<std::remove_const_t<Kind>>(),
+                 [&](const auto& field) { use(hana::first(field).c_str(), hana::second(field)(record)); });
 }
-inline auto fields_of(ExecutionRecord& r) {
-  return std::tie(r.replica, r.instance, r.ready, r.begin, r.end, r.crowded_out, r.last_kernel, r.preempted);
-}
-inline auto fields_of(KernelRecord& r) {
-  return std::tie(r.replica, r.instance, r.stream, r.name, r.blocks, r.launched, r.begin, r.end);
-}
-inline auto fields_of(BlockRecord& r) {
-  return std::tie(r.replica, r.kernel, r.block, r.sm, r.begin, r.end);
-}
-inline auto fields_of(CopyRecord& r) {
-  return std::tie(r.replica, r.instance, r.stream, r.direction, r.size, r.ready, r.begin, r.end);
-}
-inline auto fields_of(CallRecord& r) {
-  return std::tie(r.replica, r.instance, r.call, r.kernel, r.step, r.queued, r.begin, r.end);
-}
-inline auto fields_of(MemoryRecord& r) {
-  return std::tie(r.replica, r.time, r.context, r.allocated);
-}
-inline auto fields_of(StarvationRecord& r) {
-  return std::tie(r.replica, r.kernel, r.time, r.resident_blocks, r.unplaced_blocks);
-}
-inline auto fields_of(ExitRecord& r) {
-  return std::tie(r.replica, r.status, r.time, r.unfinished, r.cpu_time, r.lost_records);
-}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bytes, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, replica, cause)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, source, device, gpu, generation, sm_count, memory, launch_queue,
+                                   driver, compute_mode, throttling, throttling_known, contexts_known,
+                                   programs, checked_on_hardware, interrupted, failures, warnings)
 
 }  // namespace cotenant

@@ -27,7 +27,4 @@ class TimelineWriter final : public RecordSink {
   Detail detail_;
 };
 
-// Plays a saved timeline into the sink, as its producer did. `names` must be new. Throws an InputError.
-Origin replay_timeline(const std::filesystem::path& file, NameTable& names, Sink& sink);
-
 }  // namespace cotenant

@@ -5,9 +5,9 @@
 #include "analysis/analyser.hpp"
 #include "analysis/expectation_watch.hpp"
 #include "base/random.hpp"
-#include "orchestrator/timeline_file.hpp"
 #include "tests/behaviours/block_starts.hpp"
 #include "tests/support/process.hpp"
+#include "tests/support/replay_timeline.hpp"
 
 // The `expect` block, folders of scenarios, and both on timelines that an H100 recorded.
 namespace cotenant::testing {

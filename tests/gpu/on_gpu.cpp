@@ -4,8 +4,8 @@
 
 #include "base/atomic_file.hpp"
 #include "orchestrator/device_choice.hpp"
-#include "orchestrator/timeline_file.hpp"
 #include "tests/support/processes.hpp"
+#include "tests/support/replay_timeline.hpp"
 #include "tests/support/timeline_rules.hpp"
 
 namespace cotenant::testing {

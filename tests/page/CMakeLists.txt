@@ -1,4 +1,4 @@
-cotenant_program(recording_page SOURCES recording_page.cpp LINK cotenant::page cotenant::orchestrator)
+cotenant_program(recording_page SOURCES recording_page.cpp LINK cotenant::page cotenant::orchestrator cotenant::test_support)
 
 # These need `npm ci` and Chromium, which scripts/test installs.
 file(GLOB suites CONFIGURE_DEPENDS *.test.js)

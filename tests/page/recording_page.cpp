@@ -2,11 +2,11 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/analyser.hpp"
-#include "orchestrator/timeline_file.hpp"
 #include "planning/prepare.hpp"
 #include "report/page/page.hpp"
 #include "report/page/page_timeline.hpp"
 #include "report/result_json.hpp"
+#include "tests/support/replay_timeline.hpp"
 
 // The page of a run that was saved with --save-timeline: a measured report on a machine without a GPU.
 int main(int argc, char** argv) try {

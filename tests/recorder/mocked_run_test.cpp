@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "orchestrator/timeline_file.hpp"
 #include "tests/recorder/mocked.hpp"
+#include "tests/support/replay_timeline.hpp"
 
 // `run` and `size --verify` through the real binary, on the mocks of the driver, CUPTI and NVML.
 namespace cotenant::testing {

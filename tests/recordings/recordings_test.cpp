@@ -4,6 +4,7 @@
 #include "analysis/analyser.hpp"
 #include "orchestrator/timeline_file.hpp"
 #include "scenario/read_scenario.hpp"
+#include "tests/support/replay_timeline.hpp"
 #include "tests/support/scratch.hpp"
 
 // The analysis, on timelines that tests/gpu recorded on an H100. docs/harness.md says how to record them
@@ -82,6 +83,28 @@ TEST(TimelineFile, ReadsBackWhatItWrote) {
     Sink nowhere;
     EXPECT_THROW(replay_timeline(scratch.write("broken", broken), unused, nowhere), InputError);
   }
+}
+
+// The file stands for an earlier release where it lacks `batch_size`, and for a later one where it has
+// `tokens`.
+TEST(TimelineFile, StaysReadableWhenARecordGainsAField) {
+  const testing::Scratch scratch;
+  const std::string file = scratch.write(
+      "timeline",
+      R"({"fields":{"request":"replica tokens instance due end start"},"kind":"timeline","version":1}
+["request",1,99,2,30,50,40]
+{"names":[""],"origin":{"gpu":"H100","tokens_known":true}}
+)");
+  NameTable names;
+  StoredTimeline timeline(Detail::requests);
+  EXPECT_EQ(replay_timeline(file, names, timeline).gpu, "H100");
+  const RequestRecord request = timeline.all<RequestRecord>().at(0);
+  EXPECT_EQ(request.replica, 1);
+  EXPECT_EQ(request.instance, 2);
+  EXPECT_EQ(request.due, Instant(30ns));
+  EXPECT_EQ(request.start, Instant(40ns));
+  EXPECT_EQ(request.end, Instant(50ns));
+  EXPECT_EQ(request.batch_size, 1);
 }
 
 }  // namespace

@@ -1,3 +1,3 @@
 cotenant_module(importers PUBLIC cotenant::scenario
-  PRIVATE ${CSV_ARCHIVE} ${SQLITE_ARCHIVE} ${ZLIB_ARCHIVE} ${CMAKE_DL_LIBS})
+  PRIVATE ${SQLITE_ARCHIVE} ${ZLIB_ARCHIVE} ${CMAKE_DL_LIBS})
 target_include_directories(cotenant_importers SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${DATE_INCLUDE_DIR})

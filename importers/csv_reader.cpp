@@ -1,9 +1,9 @@
 #include "importers/csv_reader.hpp"
 
-#include <csv.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/spirit/home/x3.hpp>
 #include <cctype>
 #include <utility>
 
@@ -19,47 +19,54 @@ bool is_total(std::string_view label) {
 
 }  // namespace
 
-// libcsv, fed line by line so that rows know their line.
-class CsvReader::Splitter {
- public:
-  explicit Splitter(char separator) {
-    csv_init(&parser_, CSV_REPALL_NL);
-    csv_set_delim(&parser_, separator);
-    csv_set_blk_size(&parser_, 65'536);
-  }
-  ~Splitter() { csv_free(&parser_); }
-  Splitter(const Splitter&) = delete;
-  Splitter& operator=(const Splitter&) = delete;
+// RFC 4180, with leeway for files that people edit: blanks around a cell do not count, and a quote closes a
+// cell only where that can end.
+bool CsvReader::Splitter::add_line(std::string_view line) {
+  namespace x3 = boost::spirit::x3;
+  const auto separator = x3::lit(separator_);
+  const auto blank = (x3::lit(' ') | '\t') - separator;
+  const auto closing_quote = '"' >> *blank >> &(separator | x3::eoi);
+  const auto keep = [&](const auto& match) {
+    cells_[count_ - 1].append(x3::_attr(match).begin(), x3::_attr(match).size());
+  };
+  const auto quoted_text =
+      *(x3::raw[+~x3::char_('"')][keep] | (!closing_quote >> x3::raw['"'][keep] >> -x3::lit('"')));
+  const auto plain_text = x3::raw[*~x3::char_(separator_)][keep];
+  auto at = line.begin();
+  const auto take = [&](const auto& rule) { return x3::parse(at, line.end(), rule); };
 
-  // False while a quoted cell goes on in the next line.
-  bool add_line(std::string_view line) {
-    if (complete_) count_ = 0;
-    complete_ = false;
-    for (const std::string_view text : {line, std::string_view("\n")}) {
-      if (csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this) != text.size())
-        throw std::bad_alloc();
+  if (in_quotes_) {
+    cells_[count_ - 1] += '\n';
+  } else {
+    count_ = 0;
+    if (take(*blank >> x3::eoi)) return true;
+  }
+  do {
+    if (!in_quotes_) {
+      begin_cell();
+      in_quotes_ = take(*blank >> '"');
     }
-    return complete_;
-  }
+    if (in_quotes_) {
+      in_quotes_ = !(take(quoted_text) && take(closing_quote));
+    } else {
+      take(*blank >> plain_text);
+      std::string& cell = cells_[count_ - 1];
+      while (cell.ends_with(' ') || cell.ends_with('\t')) cell.pop_back();
+    }
+  } while (take(separator));
+  return !in_quotes_;
+}
 
-  [[nodiscard]] Cells cells() const { return {cells_.data(), count_}; }
+// One cell past the limit shows that a row has too many, and all after it share one place.
+void CsvReader::Splitter::begin_cell() {
+  count_ = std::min(count_ + 1, import_limits::columns + 2);
+  if (count_ > cells_.size()) cells_.emplace_back();
+  cells_[count_ - 1].clear();
+}
 
- private:
-  static void on_cell(void* text, std::size_t size, void* splitter) {
-    auto& self = *static_cast<Splitter*>(splitter);
-    if (self.count_ > import_limits::columns) return;
-    if (self.count_ == self.cells_.size()) self.cells_.emplace_back();
-    self.cells_[self.count_++].assign(size == 0 ? "" : static_cast<const char*>(text), size);
-  }
-  static void on_row(int /*terminator*/, void* splitter) {
-    static_cast<Splitter*>(splitter)->complete_ = true;
-  }
-
-  csv_parser parser_{};
-  std::vector<std::string> cells_;  // Keeps its strings from row to row, for their memory.
-  std::size_t count_ = 0;
-  bool complete_ = true;
-};
+CsvReader::Cells CsvReader::Splitter::cells() const {
+  return {cells_.data(), std::min(count_, import_limits::columns + 1)};
+}
 
 CsvReader::CsvReader(InputFile& file, const std::function<bool(Cells)>& is_header)
     : file_(&file), lines_(file) {
@@ -81,10 +88,8 @@ CsvReader::CsvReader(InputFile& file, const std::function<bool(Cells)>& is_heade
   if (header_.size() > import_limits::columns) {
     file.refuse(fmt::format("has more columns than the limit of {}", import_limits::columns), row_line_);
   }
-  splitter_ = std::make_unique<Splitter>(separator_);
+  splitter_ = Splitter(separator_);
 }
-
-CsvReader::~CsvReader() = default;
 
 bool CsvReader::read_row() {
   do {
@@ -92,7 +97,7 @@ bool CsvReader::read_row() {
   } while (lines_.text().empty() || lines_.text().starts_with("# "));
   row_line_ = lines_.number();
   std::size_t length = lines_.text().size();
-  while (!splitter_->add_line(lines_.text())) {
+  while (!splitter_.add_line(lines_.text())) {
     if (!lines_.next())
       file_->refuse("a quote opens here and never closes; is the file truncated?", row_line_);
     length += lines_.text().size() + 1;
@@ -104,7 +109,7 @@ bool CsvReader::read_row() {
 bool CsvReader::next_row() {
   const auto is_empty = [](const std::string& cell) { return cell.empty(); };
   while (read_row()) {
-    const Cells cells = splitter_->cells();
+    const Cells cells = splitter_.cells();
     if (std::ranges::all_of(cells, is_empty) || std::ranges::equal(cells, header_)) continue;
     if (is_total(cells.front())) continue;
     if (cells.size() > header_.size() && !std::ranges::all_of(cells.subspan(header_.size()), is_empty)) {
@@ -125,7 +130,7 @@ bool CsvReader::next_row() {
 }
 
 std::string_view CsvReader::cell(std::size_t column) const {
-  const Cells cells = splitter_->cells();
+  const Cells cells = splitter_.cells();
   return column < cells.size() ? cells[column] : std::string_view();
 }
 

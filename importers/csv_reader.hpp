@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,9 +18,6 @@ class CsvReader {
 
   // The header is the first line that `is_header` accepts when split at commas, tabs, semicolons or bars.
   CsvReader(InputFile& file, const std::function<bool(Cells)>& is_header);
-  ~CsvReader();
-  CsvReader(const CsvReader&) = delete;
-  CsvReader& operator=(const CsvReader&) = delete;
 
   [[nodiscard]] bool has_header() const { return has_header_; }
   // Without a header, the line that looked most like one.
@@ -34,7 +30,23 @@ class CsvReader {
   [[nodiscard]] int line() const { return row_line_; }
 
  private:
-  class Splitter;
+  // Is fed line by line, so that rows know their line.
+  class Splitter {
+   public:
+    explicit Splitter(char separator) : separator_(separator) {}
+
+    // False while a quoted cell goes on in the next line.
+    bool add_line(std::string_view line);
+    [[nodiscard]] Cells cells() const;
+
+   private:
+    void begin_cell();
+
+    char separator_;
+    std::vector<std::string> cells_;  // Keeps its strings from row to row, for their memory.
+    std::size_t count_ = 0;
+    bool in_quotes_ = false;
+  };
 
   bool read_row();
 
@@ -42,7 +54,7 @@ class CsvReader {
   LineReader lines_;
   int row_line_ = 0;
 
-  std::unique_ptr<Splitter> splitter_;
+  Splitter splitter_{','};
   std::vector<std::string> header_;
   bool has_header_ = false;
   char separator_ = 0;

@@ -1,10 +1,9 @@
 find_package(GTest REQUIRED)
-find_library(RAPIDCHECK_ARCHIVE librapidcheck.a REQUIRED)
 include(GoogleTest)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 cotenant_module(test_support SOURCES ${support_sources}
-  PUBLIC cotenant::scenario GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json ${RAPIDCHECK_ARCHIVE})
+  PUBLIC cotenant::scenario GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
 # Tests spend their time in the product, and compile three times as fast unoptimised.
 target_compile_options(cotenant_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 

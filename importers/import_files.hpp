@@ -4,7 +4,7 @@
 
 #include "scenario/scenario.hpp"
 
-namespace cotenant {
+namespace cotenant::importers {
 
 struct ImportedWorkload;
 
@@ -15,4 +15,4 @@ using WorkloadCheck = std::function<void(ImportedWorkload&)>;
 // the scenario's warnings. Host times stay as the profiler stretched them.
 void import_files(Scenario& scenario, const WorkloadCheck& check = {});
 
-}  // namespace cotenant
+}  // namespace cotenant::importers

@@ -6,8 +6,8 @@
 #include <boost/math/tools/toms748_solve.hpp>
 
 #include "base/readable.hpp"
-#include "importers/build_workload.hpp"
-#include "importers/median.hpp"
+#include "importers/traces/build_workload.hpp"
+#include "importers/traces/median.hpp"
 #include "planning/workload_scaling.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/traced_card.hpp"
@@ -37,18 +37,20 @@ class ReplaySink final : public Sink {
   void on(const KernelRecord& kernel) override { add(kernel.begin, kernel.end); }
   void on(const CopyRecord& copy) override { add(copy.begin, copy.end); }
 
-  Replayed result() && { return {latency_, latency_ - WorkingClock(std::move(busy_)).worked({}, latency_)}; }
+  Replayed result() && {
+    return {latency_, latency_ - importers::WorkingClock(std::move(busy_)).worked({}, latency_)};
+  }
 
  private:
   void add(Instant begin, Instant end) { busy_.push_back({begin - run_start, end - run_start}); }
 
   Duration latency_{};
-  std::vector<Interval> busy_;
+  std::vector<importers::Interval> busy_;
 };
 
 // A kernel's traced time includes what it lost to the kernels beside it, and the simulator would slow it for
 // them again. This takes `share` of the overlapped time out of each operation.
-void shorten_overlaps(Request& request, const TracedTimes& traced, double share) {
+void shorten_overlaps(Request& request, const importers::TracedTimes& traced, double share) {
   auto overlapped = traced.overlapped.begin();
   for (Step& step : request) {
     if (auto* copy = std::get_if<Copy>(&step)) *copy->time -= scaled(*overlapped++, share);
@@ -92,11 +94,12 @@ double zero_between(double low, double high, const auto& excess) {
 
 class ReplayCheck {
  public:
-  ReplayCheck(ImportedWorkload& imported, ProfilePtr gpu) : imported_(&imported), gpu_(std::move(gpu)) {
+  ReplayCheck(importers::ImportedWorkload& imported, ProfilePtr gpu)
+      : imported_(&imported), gpu_(std::move(gpu)) {
     const std::size_t all = imported.traced.size();
     const std::size_t count = std::min(all, requests_replayed);
     for (std::size_t index = 0; index < count; ++index) {
-      const TracedTimes& traced = imported.traced[sample_.emplace_back(index * all / count)];
+      const importers::TracedTimes& traced = imported.traced[sample_.emplace_back(index * all / count)];
       traced_gpu_ += traced.gpu;
       least_ += traced.least;
       most_ += traced.most;
@@ -122,7 +125,7 @@ class ReplayCheck {
     for (std::size_t index = 0; index < workload.requests.size(); ++index) {
       workload.requests[index] = corrected(index, correction);
     }
-    return median_of(std::move(latencies_));
+    return importers::median_of(std::move(latencies_));
   }
 
  private:
@@ -204,7 +207,7 @@ class ReplayCheck {
                        readable(simulated / std::ssize(sample_)), readable(traced / std::ssize(sample_)));
   }
 
-  ImportedWorkload* imported_;
+  importers::ImportedWorkload* imported_;
   ProfilePtr gpu_;
   std::vector<std::size_t> sample_;
   // Sums over the sample.
@@ -225,7 +228,7 @@ ProfilePtr gpu_for_replay(const Workload& workload, ProfilePtr given) {
 
 }  // namespace
 
-Duration check_replay(ImportedWorkload& imported, std::shared_ptr<const GpuProfile> gpu) {
+Duration check_replay(importers::ImportedWorkload& imported, std::shared_ptr<const GpuProfile> gpu) {
   return ReplayCheck(imported, gpu_for_replay(imported.workload, std::move(gpu))).run();
 }
 

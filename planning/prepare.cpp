@@ -97,7 +97,8 @@ class TraceFitter {
 }  // namespace
 
 void prepare_as_traced(Scenario& scenario, const GpuProfile* written_for) {
-  import_files(scenario, [&](ImportedWorkload& imported) { check_replay(imported, scenario.gpu); });
+  importers::import_files(
+      scenario, [&](importers::ImportedWorkload& imported) { check_replay(imported, scenario.gpu); });
   check_expected_names(scenario);
   TraceFitter fitter(scenario, written_for != nullptr ? written_for : scenario.gpu.get());
   for (Tenant& tenant : scenario.tenants) {

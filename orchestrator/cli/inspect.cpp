@@ -4,8 +4,7 @@
 
 #include "base/log.hpp"
 #include "base/readable.hpp"
-#include "importers/file_format.hpp"
-#include "importers/read_trace.hpp"
+#include "importers/formats.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/inspect_log.hpp"
 #include "orchestrator/cli/inspect_output.hpp"
@@ -48,12 +47,13 @@ void refuse_trace_options(const Arguments& arguments) {
   }
 }
 
-InspectedTrace inspect_trace(InputFile& file, const TraceSource& source) {
-  const Trace trace = read_trace(file);
-  InspectedTrace inspected{source, trace.format, device_facts_of(trace), build_workload(trace, source)};
+InspectedTrace inspect_trace(importers::InputFile& file, const TraceSource& source) {
+  const importers::Trace trace = importers::read_trace(file);
+  InspectedTrace inspected{source, trace.format, importers::device_facts_of(trace),
+                           importers::build_workload(trace, source)};
   inspected.simulated_latency = check_replay(inspected.imported);
-  const RequestFacts& request = inspected.imported.facts.request;
-  inspected.use = gpu_use_of(request, source.solo_latency);
+  const importers::RequestFacts& request = inspected.imported.facts.request;
+  inspected.use = importers::gpu_use_of(request, source.solo_latency);
   if (inspected.use.latency < request.gpu) {
     inspected.imported.warnings.push_back(fmt::format(
         "the solo latency of {} is less than the {} that the GPU works on a request; check the split, "
@@ -64,8 +64,8 @@ InspectedTrace inspect_trace(InputFile& file, const TraceSource& source) {
 }
 
 ExitCode inspect(const Arguments& arguments) {
-  InputFile file(arguments.file);
-  if (is_log(format_of(file))) {
+  importers::InputFile file(arguments.file);
+  if (importers::format_of(file).read_log != nullptr) {
     refuse_trace_options(arguments);
     inspect_log(file, arguments.log, arguments.json);
   } else {

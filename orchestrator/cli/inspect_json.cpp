@@ -11,10 +11,10 @@ namespace {
 constexpr std::array split_names{"step", "nvtx", "sync", "kernel-cycle", "pauses", "none"};
 constexpr std::array bound_names{"gpu", "host", "unclear"};
 
-void add_whole_file(Json& document, const std::vector<DeviceFacts>& devices) {
-  DeviceFacts all;
+void add_whole_file(Json& document, const std::vector<importers::DeviceFacts>& devices) {
+  importers::DeviceFacts all;
   Json list = Json::array();
-  for (const DeviceFacts& device : devices) {
+  for (const importers::DeviceFacts& device : devices) {
     all.kernels += device.kernels;
     all.streams += device.streams;
     all.kernel_time += device.kernel_time;
@@ -33,8 +33,8 @@ void add_whole_file(Json& document, const std::vector<DeviceFacts>& devices) {
 }  // namespace
 
 std::string json_of(const InspectedTrace& trace) {
-  const ImportedWorkload& imported = trace.imported;
-  const RequestFacts& request = imported.facts.request;
+  const importers::ImportedWorkload& imported = trace.imported;
+  const importers::RequestFacts& request = imported.facts.request;
   Json document = new_document("workload");
   document["format"] = trace.format;
   add_whole_file(document, trace.devices);
@@ -55,7 +55,7 @@ std::string json_of(const InspectedTrace& trace) {
   document["peak_memory_bytes"] =
       imported.workload.peak_memory ? Json(imported.workload.peak_memory->count) : Json();
   Json& kernels = document["top_kernels"] = Json::array();
-  for (const KernelShare& kernel : imported.facts.top_kernels) {
+  for (const importers::KernelShare& kernel : imported.facts.top_kernels) {
     kernels.push_back({{"name", kernel.name},
                        {"launches", kernel.launches},
                        {"time_us", json_us(kernel.time)},

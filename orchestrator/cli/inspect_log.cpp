@@ -7,9 +7,8 @@
 
 #include "base/log.hpp"
 #include "base/readable.hpp"
-#include "importers/log_facts.hpp"
-#include "importers/request_log.hpp"
-#include "importers/written_date.hpp"
+#include "importers/io/written_date.hpp"
+#include "importers/logs/request_log.hpp"
 #include "orchestrator/cli/inspect_parts.hpp"
 #include "report/console.hpp"
 #include "report/json.hpp"
@@ -21,8 +20,8 @@ namespace {
 
 struct InspectedLog {
   LogSource source;
-  RequestLog log;
-  LogFacts facts;  // Of the part that would be replayed.
+  importers::RequestLog log;
+  importers::LogFacts facts;  // Of the part that would be replayed.
 };
 
 LogSource log_source(const std::string& file, const LogArguments& arguments) {
@@ -41,20 +40,20 @@ std::string rate(double per_second) {
   return per_second >= 100 ? fmt::format("{:.0f}/s", per_second) : fmt::format("{:.3g}/s", per_second);
 }
 
-std::string peak_text(const Peak& peak) {
+std::string peak_text(const importers::Peak& peak) {
   return fmt::format("{}, from {:.0f} s", rate(peak.per_second), std::floor(to_seconds(peak.start)));
 }
 
-std::string rows_word(const RequestLog& log) {
+std::string rows_word(const importers::RequestLog& log) {
   return keys::log_rows().shape.choices[static_cast<std::size_t>(log.rows)];
 }
 
-void describe_reading(Table& rows, const RequestLog& log) {
+void describe_reading(Table& rows, const importers::RequestLog& log) {
   rows.add_row({"times", log.column.empty() ? log.notation
                                             : fmt::format("column '{}', as {}", log.column, log.notation)});
   if (log.origin && log.origin->since_1970 >= 24h) {
     const std::string& zone = log.origin->zone;
-    rows.add_row({"starts", date_text(log.origin->since_1970) + (zone.empty() ? "" : " " + zone)});
+    rows.add_row({"starts", importers::date_text(log.origin->since_1970) + (zone.empty() ? "" : " " + zone)});
   }
   std::string meaning = log.rows == LogSource::Rows::requests ? "one request each" : rows_word(log);
   if (!log.values.empty()) meaning += fmt::format(", from '{}'", log.values);
@@ -65,7 +64,7 @@ void describe_reading(Table& rows, const RequestLog& log) {
 }
 
 std::string log_text(const InspectedLog& log) {
-  const LogFacts& facts = log.facts;
+  const importers::LogFacts& facts = log.facts;
   Table rows = labelled_rows();
   describe_reading(rows, log.log);
   std::string arrivals = fmt::format("{} over {}", facts.arrivals, readable(facts.span));
@@ -89,7 +88,7 @@ std::string log_text(const InspectedLog& log) {
   return text;
 }
 
-Json peak_json(const std::optional<Peak>& peak) {
+Json peak_json(const std::optional<importers::Peak>& peak) {
   return peak ? Json{{"start_s", to_seconds(peak->start)}, {"rate_per_s", peak->per_second}} : Json();
 }
 
@@ -140,11 +139,13 @@ void refuse_log_options(const LogArguments& arguments, const std::string& file) 
   }
 }
 
-void inspect_log(InputFile& file, const LogArguments& arguments, bool as_json) {
+void inspect_log(importers::InputFile& file, const LogArguments& arguments, bool as_json) {
   const LogSource source = log_source(file.name(), arguments);
-  InspectedLog inspected{source, read_request_log(file, source)};
+  InspectedLog inspected{source, importers::read_request_log(file, source)};
   const std::vector<Duration>& all = inspected.log.offsets;
-  inspected.facts = replays_unchanged(source) ? facts_of(all) : facts_of(replayed_part(all, source));
+  inspected.facts = importers::replays_unchanged(source)
+                        ? importers::facts_of(all)
+                        : importers::facts_of(importers::replayed_part(all, source));
   for (const std::string& warning : inspected.log.warnings) log::warning(warning);
   print_output(as_json ? log_json(inspected) : log_text(inspected));
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "importers/input_file.hpp"
+#include "importers/io/input_file.hpp"
 #include "orchestrator/cli/command.hpp"
 
 // `inspect`, for a request log.
@@ -20,6 +20,6 @@ void add_log_options(std::vector<Option>& options, LogArguments& arguments);
 // For a file that is a profiler trace.
 void refuse_log_options(const LogArguments& arguments, const std::string& file);
 
-void inspect_log(InputFile& file, const LogArguments& arguments, bool as_json);
+void inspect_log(importers::InputFile& file, const LogArguments& arguments, bool as_json);
 
 }  // namespace cotenant::cli

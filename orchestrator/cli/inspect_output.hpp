@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "importers/build_workload.hpp"
+#include "importers/traces/build_workload.hpp"
 
 // What `inspect` prints of a trace.
 namespace cotenant::cli {
@@ -11,9 +11,9 @@ namespace cotenant::cli {
 struct InspectedTrace {
   TraceSource source;
   std::string format;
-  std::vector<DeviceFacts> devices;
-  ImportedWorkload imported;
-  GpuUse use;
+  std::vector<importers::DeviceFacts> devices;
+  importers::ImportedWorkload imported;
+  importers::GpuUse use;
   Duration simulated_latency{};
 };
 

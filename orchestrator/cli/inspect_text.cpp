@@ -20,8 +20,8 @@ std::string short_name(std::string_view name) {
   return shortened(name, 70);
 }
 
-std::string requests_found(const ImportedWorkload& imported) {
-  using enum SplitResult::Method;
+std::string requests_found(const importers::ImportedWorkload& imported) {
+  using enum importers::SplitResult::Method;
   std::string text = std::to_string(imported.requests_found) + ", ";
   switch (imported.split_by) {
     case step:
@@ -55,14 +55,14 @@ std::string requests_found(const ImportedWorkload& imported) {
 std::string verdict(const InspectedTrace& trace) {
   const std::string idle = percent(trace.use.idle_share);
   switch (trace.use.bound_by) {
-    case GpuUse::Bound::gpu:
+    case importers::GpuUse::Bound::gpu:
       return fmt::format(
           "Bound by the GPU, which is idle for only {} of a request: busy copies will slow each other.",
           idle);
-    case GpuUse::Bound::host:
+    case importers::GpuUse::Bound::host:
       return fmt::format(
           "Bound by the host: the GPU is idle for {} of a request, which other tenants can use.", idle);
-    case GpuUse::Bound::unclear:
+    case importers::GpuUse::Bound::unclear:
       break;
   }
   return fmt::format(
@@ -71,9 +71,9 @@ std::string verdict(const InspectedTrace& trace) {
       idle);
 }
 
-std::string top_kernels(const WorkloadFacts& facts) {
+std::string top_kernels(const importers::WorkloadFacts& facts) {
   Table table({{"share"}, {"time"}, {"launches"}, {"top kernels of a request", Align::left}});
-  for (const KernelShare& kernel : facts.top_kernels) {
+  for (const importers::KernelShare& kernel : facts.top_kernels) {
     table.add_row({percent(kernel.share), readable(kernel.time),
                    fmt::format("{}", std::round(kernel.launches * 10) / 10), short_name(kernel.name)});
   }
@@ -83,10 +83,10 @@ std::string top_kernels(const WorkloadFacts& facts) {
 }  // namespace
 
 std::string text_of(const InspectedTrace& trace) {
-  const ImportedWorkload& imported = trace.imported;
-  const RequestFacts& request = imported.facts.request;
+  const importers::ImportedWorkload& imported = trace.imported;
+  const importers::RequestFacts& request = imported.facts.request;
   Table rows = labelled_rows();
-  for (const DeviceFacts& device : trace.devices) {
+  for (const importers::DeviceFacts& device : trace.devices) {
     const bool chosen = trace.devices.size() > 1 && device.device == imported.tenant.device;
     rows.add_row({fmt::format("device {}", device.device),
                   fmt::format("{}{} on {}, {} in all{}", device.name.empty() ? "" : device.name + ": ",

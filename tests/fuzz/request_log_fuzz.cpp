@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "importers/log_facts.hpp"
-#include "importers/request_log.hpp"
+#include "importers/logs/request_log.hpp"
 #include "tests/fuzz/file_holding.hpp"
 
 namespace {
 
 void read_as(const cotenant::LogSource& source, const std::uint8_t* data, std::size_t size) {
   using namespace cotenant;
+  using namespace cotenant::importers;
   try {
     InputFile file(testing::file_holding(data, size));
     const RequestLog log = read_request_log(file, source);

@@ -1,11 +1,12 @@
-#include "importers/build_workload.hpp"
-#include "importers/read_trace.hpp"
+#include "importers/formats.hpp"
+#include "importers/traces/build_workload.hpp"
 #include "planning/check_replay.hpp"
 #include "tests/fuzz/file_holding.hpp"
 
 // Seeds: tests/fixtures/traces
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cotenant;
+  using namespace cotenant::importers;
   using enum TraceSource::Split;
   try {
     InputFile file(testing::file_holding(data, size));

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "tests/importers/made_trace.hpp"
+#include "tests/importers/traces/made_trace.hpp"
 #include "tests/support/process.hpp"
 
 // What `simulate` says of scenarios whose right answer is known.

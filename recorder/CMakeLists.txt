@@ -1,4 +1,4 @@
-cotenant_module(recorder PUBLIC cotenant::timeline Threads::Threads PRIVATE cotenant::report ${ZLIB_ARCHIVE} ${CMAKE_DL_LIBS})
+cotenant_module(recorder PUBLIC cotenant::timeline Threads::Threads PRIVATE ${ZLIB_ARCHIVE} ${CMAKE_DL_LIBS})
 
 if(COTENANT_HAS_CUDA)
   find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "report/json.hpp"
+#include "base/quoting.hpp"
 
 namespace cotenant::recorder {
 namespace {

@@ -1,4 +1,3 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-cotenant_module(report SOURCES ${sources} PUBLIC cotenant::planning nlohmann_json::nlohmann_json)
-add_subdirectory(deploy)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp text/*.cpp)
+cotenant_module(report SOURCES ${sources} PUBLIC cotenant::results)
 add_subdirectory(page)

@@ -7,7 +7,7 @@
 #include <fmt/compile.h>
 #include "base/time.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 
 // Formats as microseconds with three decimals: exact, and several times as fast as a double.
 struct Microseconds {
@@ -17,14 +17,14 @@ struct Microseconds {
   Duration::rep nanoseconds;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::report
 
 template <>
-struct fmt::formatter<cotenant::Microseconds> {
+struct fmt::formatter<cotenant::report::Microseconds> {
   static constexpr auto parse(format_parse_context& context) { return context.begin(); }
 
   template <typename Context>
-  static auto format(cotenant::Microseconds value, Context& context) {
+  static auto format(cotenant::report::Microseconds value, Context& context) {
     const auto size = std::abs(value.nanoseconds);
     return fmt::format_to(context.out(), FMT_COMPILE("{}{}.{}{}{}"),
                           std::string_view(value.nanoseconds < 0 ? "-" : ""), size / 1000, digit(size / 100),

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <fstream>
 
 #include "base/error.hpp"
-#include "report/own_file.hpp"
+#include "results/document.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 namespace {
 
 namespace fs = std::filesystem;
@@ -17,11 +19,30 @@ std::string mark_of(std::string_view file, std::string_view kind) {
   if (file == trace_file) return std::string(trace_mark);
   if (file == requests_file) return std::string(requests_mark);
   if (file == page_file) return std::string(page_mark);
-  if (file == page_timeline_file) kind = page_timeline_kind;
+  if (file == page_timeline_file) kind = results::PackedTimelineDocument::kind;
   return fmt::format("\"kind\": \"{}\",\n  \"generator\": \"cotenant", kind);
 }
 
+bool is_replaceable(const fs::path& file, const std::vector<std::string_view>& marks) {
+  std::error_code missing;
+  const fs::file_status status = fs::symlink_status(file, missing);
+  if (!fs::exists(status)) return true;
+  if (!fs::is_regular_file(status)) return false;
+  if (fs::file_size(file, missing) == 0) return true;
+  std::string head(1024, '\0');
+  std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
+  return std::ranges::any_of(marks,
+                             [&](std::string_view mark) { return head.find(mark) != std::string::npos; });
+}
+
 }  // namespace
+
+void require_replaceable(const fs::path& file, const std::vector<std::string_view>& marks,
+                         std::string_view what) {
+  if (is_replaceable(file, marks)) return;
+  throw InputError(fmt::format("--out: {} is not {} and would be lost; move it, or choose another place",
+                               file.string(), what));
+}
 
 bool make_folder(const fs::path& folder) {
   std::error_code problem;
@@ -39,7 +60,7 @@ OutputFolder::OutputFolder(fs::path folder, std::string_view kind, std::vector<s
       kind_(kind),
       files_(std::move(files)),
       made_(make_folder(folder_)) {
-  files_.push_back(summary_file);
+  files_.push_back(results::summary_file);
   lock();
   require_files_replaceable(folder_);
   // Those of a run that was killed.
@@ -71,7 +92,7 @@ void OutputFolder::require_files_replaceable(const fs::path& folder) const {
 void OutputFolder::commit_into(const fs::path& folder) const {
   // A run can be long, and a file may have come since.
   require_files_replaceable(folder);
-  fs::remove(folder / summary_file);
+  fs::remove(folder / results::summary_file);
   for (const std::string_view file : files_) fs::rename(draft(file), folder / file);
 }
 
@@ -86,4 +107,4 @@ fs::path OutputFolder::commit_aside() const {
   return aside;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::report

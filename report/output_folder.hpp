@@ -8,15 +8,13 @@
 #include <string_view>
 #include <vector>
 
-namespace cotenant {
+namespace cotenant::report {
 
-inline constexpr std::string_view summary_file = "summary.json";
 inline constexpr std::string_view trace_file = "trace.json";
 inline constexpr std::string_view requests_file = "requests.csv";
 inline constexpr std::string_view page_file = "report.html";
 // The PageTimeline, from which the page can be made again.
 inline constexpr std::string_view page_timeline_file = "report-data.json";
-inline constexpr std::string_view page_timeline_kind = "page-timeline";
 
 // By these we know our own files. The JSON documents have the mark of new_document().
 inline constexpr std::string_view trace_mark = R"({"otherData":{"generator":"cotenant)";
@@ -56,7 +54,12 @@ class OutputFolder {
   std::unique_ptr<DIR, int (*)(DIR*)> lock_{nullptr, closedir};
 };
 
+// Each file that we write has a mark within its first kilobyte. Throws an InputError unless `file` is absent,
+// empty, or a regular file with one of `marks`. `what` names our own kind of file in the message.
+void require_replaceable(const std::filesystem::path& file, const std::vector<std::string_view>& marks,
+                         std::string_view what);
+
 // For --out. False if it was there.
 bool make_folder(const std::filesystem::path& folder);
 
-}  // namespace cotenant
+}  // namespace cotenant::report

@@ -7,7 +7,7 @@
 #include "report/microseconds.hpp"
 #include "report/output_folder.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 namespace {
 
 // A spreadsheet runs a cell that starts like a formula, quoted or not, unless an apostrophe comes first.
@@ -60,4 +60,4 @@ std::optional<std::string> RequestsCsv::cut() const {
                      requests_);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::report

@@ -8,7 +8,7 @@
 #include "base/atomic_file.hpp"
 #include "scenario/scenario.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 
 // Streams a row for each request that counts, with its blame.
 class RequestsCsv {
@@ -35,4 +35,4 @@ class RequestsCsv {
   std::int64_t requests_ = 0;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::report

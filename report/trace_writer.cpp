@@ -4,15 +4,16 @@
 
 #include <fmt/compile.h>
 #include "analysis/blocked_calls.hpp"
+#include "base/quoting.hpp"
 #include "base/readable.hpp"
 #include "base/version.hpp"
-#include "report/json.hpp"
 #include "report/microseconds.hpp"
 #include "report/output_folder.hpp"
-#include "report/sentences.hpp"
+#include "results/json.hpp"
+#include "results/sentences.hpp"
 #include "timeline/long_calls.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 namespace {
 
 constexpr std::array<std::string_view, 6> category_names{"request", "slice", "kernel",
@@ -34,7 +35,7 @@ TraceWriter::TraceWriter(const std::filesystem::path& file, const Scenario& scen
       most_events_(most_events),
       open_slices_(replicas_of(scenario).size()) {
   file_.write(fmt::format(R"({} {}","version":{}}},"displayTimeUnit":"ns","traceEvents":[)", trace_mark,
-                          program_version(), document_version));
+                          program_version(), results::document_version));
   for (const Replica replica : replicas_of(scenario)) {
     file_.write(
         fmt::format("{}\n"
@@ -182,14 +183,14 @@ void TraceWriter::commit(const Origin& origin) {
                     R"({{"ph":"i","s":"g","cat":"note","name":{},"pid":1,"tid":1,"ts":{}}})",
                     json_string(text), Microseconds(time)));
   };
-  mark(source_sentence(origin), run_start);
+  mark(results::source_sentence(origin), run_start);
   if (warning) mark(*warning, *cut_at_);
-  file_.write(
-      fmt::format("\n"
-                  R"(],"metadata":{{"origin":"{}","cut_at_us":{}}}}})"
-                  "\n",
-                  source_word(origin.source), cut_at_ ? fmt::format("{}", Microseconds(*cut_at_)) : "null"));
+  file_.write(fmt::format(
+      "\n"
+      R"(],"metadata":{{"origin":"{}","cut_at_us":{}}}}})"
+      "\n",
+      results::source_word(origin.source), cut_at_ ? fmt::format("{}", Microseconds(*cut_at_)) : "null"));
   file_.commit();
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::report

@@ -13,7 +13,7 @@
 #include "timeline/origin.hpp"
 #include "timeline/sink.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 
 // Streams the timeline into a Chrome trace, for Perfetto: a process for each replica, with tracks for its
 // requests, slices, kernels, copies and blocked calls.
@@ -84,4 +84,4 @@ class TraceWriter final : public Sink {
   std::vector<std::string> quoted_names_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::report

@@ -7,7 +7,7 @@
 
 #include "base/log.hpp"
 #include "bench/accuracy/mixes.hpp"
-#include "report/table.hpp"
+#include "report/text/table.hpp"
 #include "scenario/read_profile.hpp"
 
 namespace cotenant::accuracy {
@@ -39,10 +39,11 @@ class Scoreboard {
     }
     const ErrorSpread middle = spread_of(p50);
     const ErrorSpread tail = spread_of(p99);
-    summary_.add_row({title, std::to_string(scores.size()), cell(middle.median, targets.p50_median),
-                      cell(middle.p90, targets.p50_p90), cell(middle.worst),
-                      cell(tail.median, targets.p99_median), cell(tail.p90), cell(tail.worst),
-                      open_p99.empty() ? Cell("") : cell(spread_of(open_p99).p90, targets.open_p99_p90)});
+    summary_.add_row(
+        {title, std::to_string(scores.size()), cell(middle.median, targets.p50_median),
+         cell(middle.p90, targets.p50_p90), cell(middle.worst), cell(tail.median, targets.p99_median),
+         cell(tail.p90), cell(tail.worst),
+         open_p99.empty() ? report::Cell("") : cell(spread_of(open_p99).p90, targets.open_p99_p90)});
   }
 
   [[nodiscard]] std::string text(bool with_pools) const {
@@ -54,31 +55,31 @@ class Scoreboard {
  private:
   static std::string whole_us(Duration time) { return fmt::format("{:.0f}", to_microseconds(time)); }
 
-  Cell cell(double error, Target target = {}) {
+  report::Cell cell(double error, Target target = {}) {
     const std::string figure = fmt::format("{:.1f}%", error * 100);
     if (!target) return figure;
     met_ &= error <= *target;
     return fmt::format("{}{} ({:.0f}%)", error <= *target ? "" : "MISSED ", figure, *target * 100);
   }
 
-  Table summary_{{{"mixes", Align::left},
-                  {"pools"},
-                  {"p50: median"},
-                  {"90th"},
-                  {"worst"},
-                  {"p99: median"},
-                  {"90th"},
-                  {"worst"},
-                  {"open loop, 90th"}}};
-  Table pools_{{{"mixes", Align::left},
-                {"mix", Align::left},
-                {"pool", Align::left},
-                {"p50 µs: measured"},
-                {"predicted"},
-                {"error"},
-                {"p99 µs: measured"},
-                {"predicted"},
-                {"error"}}};
+  report::Table summary_{{{"mixes", report::Align::left},
+                          {"pools"},
+                          {"p50: median"},
+                          {"90th"},
+                          {"worst"},
+                          {"p99: median"},
+                          {"90th"},
+                          {"worst"},
+                          {"open loop, 90th"}}};
+  report::Table pools_{{{"mixes", report::Align::left},
+                        {"mix", report::Align::left},
+                        {"pool", report::Align::left},
+                        {"p50 µs: measured"},
+                        {"predicted"},
+                        {"error"},
+                        {"p99 µs: measured"},
+                        {"predicted"},
+                        {"error"}}};
   bool met_ = true;
 };
 
@@ -112,7 +113,7 @@ ExitCode score(std::span<char*> words) {
   const std::filesystem::path slower = data / "programs/slower-host";
   board.add("slower host, time slicing", stored_runs(slower, Sharing::time_slicing, model));
   board.add("slower host, MPS", stored_runs(slower, Sharing::mps, model));
-  print_output(board.text(find("--pools") != words.end()));
+  report::print_output(board.text(find("--pools") != words.end()));
   return board.met() ? ExitCode::ok : ExitCode::missed;
 }
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <span>
+
+#include "base/quoting.hpp"
 
 namespace cotenant::importers {
 namespace {
@@ -78,10 +79,6 @@ constexpr auto foreign_profiles = std::to_array<ForeignProfile>({
     {"\x80", {"segments", "device_traces"}, "a PyTorch memory snapshot", use_chrome_trace},
     {"\x80", {"segments", "total_size"}, "a PyTorch memory snapshot", use_chrome_trace},
 });
-
-std::string shell_quoted(std::string_view text) {
-  return "'" + boost::replace_all_copy(std::string(text), "'", R"('\'')") + "'";
-}
 
 void refuse_nsys_report(const InputFile& file) {
   std::filesystem::path path = file.name();

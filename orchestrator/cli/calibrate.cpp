@@ -12,8 +12,8 @@
 #include "orchestrator/cli/run_options.hpp"
 #include "planning/calibration/measure.hpp"
 #include "planning/calibration/trial_mixes.hpp"
-#include "report/calibration_report.hpp"
-#include "report/own_file.hpp"
+#include "report/output_folder.hpp"
+#include "report/text/calibration_report.hpp"
 #include "scenario/read_profile.hpp"
 
 namespace cotenant::cli {
@@ -28,13 +28,13 @@ struct CalibrateArguments {
   bool json = false;
 };
 
-void note_warning(Calibration& result, const std::string& warning) {
+void note_warning(report::Calibration& result, const std::string& warning) {
   if (std::ranges::find(result.warnings, warning) != result.warnings.end()) return;
   log::warning(warning);
   result.warnings.push_back(warning);
 }
 
-void check_against_card(const calibration::Card& card, Calibration& result) {
+void check_against_card(const calibration::Card& card, report::Calibration& result) {
   log::info("checking the simulator against the card");
   GpuProfile& profile = result.profile;
   result.scores = calibration::check_on_card(card, profile, Sharing::time_slicing);
@@ -71,13 +71,14 @@ ExitCode calibrate(const CalibrateArguments& arguments) {
     throw InputError("--device: only a real GPU can be calibrated; name one as cuda:N");
   }
   if (!is_written_in_place(arguments.out))
-    require_replaceable(arguments.out, {profile_mark}, "a profile that calibrate wrote");
+    report::require_replaceable(arguments.out, {profile_mark}, "a profile that calibrate wrote");
   AtomicFile file(arguments.out);
   catch_interrupts();
   const GpuProbe probe = probe_gpu(options.device.gpu);
   if (!arguments.allow_busy) require_idle(probe.card);
 
-  Calibration result{.profile = profile_of_card(probe), .driver = probe.driver, .file = arguments.out};
+  report::Calibration result{
+      .profile = profile_of_card(probe), .driver = probe.driver, .file = arguments.out};
   const calibration::Card card = [&](const Scenario& scenario, NameTable& names, Sink& sink) {
     Origin origin = run_scenario(scenario, options, names, sink);
     for (const std::string& warning : origin.warnings) note_warning(result, warning);
@@ -91,8 +92,9 @@ ExitCode calibrate(const CalibrateArguments& arguments) {
 
   file.write(fmt::format("{}, under driver {}.\n{}{}", profile_mark, probe.driver, company_note(probe.card),
                          profile_yaml(result.profile)));
-  deliver([&] { file.commit(); }, arguments.json ? document_text(calibration_json(result))
-                                                 : calibration_text(result, Palette::of_standard_output()));
+  deliver([&] { file.commit(); },
+          arguments.json ? results::document_text(report::calibration_json(result))
+                         : report::calibration_text(result, report::Palette::of_standard_output()));
   return ExitCode::ok;
 }
 

@@ -7,8 +7,8 @@
 #include "base/printable.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/formats.hpp"
-#include "report/console.hpp"
-#include "report/json.hpp"
+#include "report/text/console.hpp"
+#include "results/json.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -28,7 +28,7 @@ const Format& format_of_document(const yaml::Value& document) {
 }
 
 ExitCode check_file(const CheckArguments& arguments) {
-  Json result = new_document("check");
+  Json result = results::new_document("check");
   result.update({{"file", arguments.file},
                  {"format", nullptr},
                  {"valid", false},
@@ -41,14 +41,14 @@ ExitCode check_file(const CheckArguments& arguments) {
     const Findings findings = format.check(document);
     for (const std::string& warning : findings.warnings) log::warning(warning);
     result.update({{"valid", true}, {"warnings", findings.warnings}});
-    print_output(arguments.json ? document_text(result)
-                                : printable(fmt::format("{} is a valid {}: {}", arguments.file, format.name,
-                                                        findings.summary)) +
-                                      "\n");
+    report::print_output(arguments.json ? results::document_text(result)
+                                        : printable(fmt::format("{} is a valid {}: {}", arguments.file,
+                                                                format.name, findings.summary)) +
+                                              "\n");
     return ExitCode::ok;
   } catch (const InputError& error) {
     result["error"] = error.what();
-    if (arguments.json) print_output(document_text(result));
+    if (arguments.json) report::print_output(results::document_text(result));
     throw;
   }
 }

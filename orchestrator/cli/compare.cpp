@@ -1,11 +1,13 @@
+#include <fmt/core.h>
+
 #include <memory>
 #include <nlohmann/json.hpp>
 
 #include "base/log.hpp"
+#include "base/printable.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/delivery.hpp"
-#include "report/comparison.hpp"
-#include "report/stored_result.hpp"
+#include "report/text/terminal.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -17,22 +19,30 @@ struct CompareArguments {
   std::optional<std::string> out;
 };
 
-ComparedResult read_result(const std::string& path) {
-  return compared_result(read_document(path), path, document_file(path));
+results::ResultDocument read_result(const std::string& path) {
+  const Json json = results::read_document(path);
+  if (json.at("kind") != results::ResultDocument::kind) {
+    throw InputError({.file = results::document_file(path), .key = "kind"},
+                     fmt::format("is `{}`, but only results of `run` and `simulate` can be compared",
+                                 shortened(json.at("kind").get<std::string>(), 40)));
+  }
+  return std::get<results::ResultDocument>(results::document_in(json, results::document_file(path)));
 }
 
 ExitCode compare_results(const CompareArguments& arguments) {
-  ComparedResult a = read_result(arguments.a);
-  const Comparison comparison = compare(std::move(a), read_result(arguments.b));
-  const Json document = comparison_json(comparison);
-  std::optional<OutputFolder> folder;
-  if (arguments.out) folder.emplace(*arguments.out, comparison_kind, std::vector{page_file});
+  const results::ResultDocument a = read_result(arguments.a);
+  const auto comparison = results::compare(a, read_result(arguments.b), {arguments.a, arguments.b});
+  const Json document = results::json_of(comparison);
+  std::optional<report::OutputFolder> folder;
+  if (arguments.out)
+    folder.emplace(*arguments.out, results::ComparisonDocument::kind, std::vector{report::page_file});
   for (const std::string& warning : comparison.warnings) log::warning(warning);
   const auto write_files = [&] {
     if (folder) commit_with_page(*folder, document);
   };
-  deliver(write_files, arguments.json ? document_text(document)
-                                      : comparison_text(comparison, Palette::of_standard_output()));
+  deliver(write_files, arguments.json
+                           ? results::document_text(document)
+                           : report::comparison_text(comparison, report::Palette::of_standard_output()));
   return ExitCode::ok;
 }
 

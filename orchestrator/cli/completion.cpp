@@ -2,10 +2,10 @@
 #include <memory>
 
 #include <fmt/format.h>
+#include "deploy/quoting.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/option_forms.hpp"
-#include "report/console.hpp"
-#include "report/deploy/quoting.hpp"
+#include "report/text/console.hpp"
 #include "scenario/read_profile.hpp"
 
 namespace cotenant::cli {
@@ -163,7 +163,7 @@ Command completion_command() {
                        .choices = {"bash", "zsh", "fish"}}},
           .run = [shell] {
             const auto write = *shell == "bash" ? bash : *shell == "zsh" ? zsh : fish;
-            print_output(write(all_commands()));
+            report::print_output(write(all_commands()));
             return ExitCode::ok;
           }};
 }

@@ -1,8 +1,8 @@
 #include "orchestrator/cli/delivery.hpp"
 
 #include "base/atomic_file.hpp"
-#include "report/console.hpp"
 #include "report/page/page.hpp"
+#include "report/text/console.hpp"
 
 namespace cotenant::cli {
 
@@ -10,18 +10,18 @@ void deliver(const std::function<void()>& write_files, std::string_view text) {
   try {
     write_files();
   } catch (const std::exception&) {
-    print_output(text);
+    report::print_output(text);
     throw;
   }
-  print_output(text);
+  report::print_output(text);
 }
 
-void draft_with_page(const OutputFolder& folder, const Json& document, const Json* timeline) {
-  write_page(folder.draft(page_file), document, timeline);
-  write_file(folder.draft(summary_file), document_text(document));
+void draft_with_page(const report::OutputFolder& folder, const Json& document, const Json* timeline) {
+  report::write_page(folder.draft(report::page_file), document, timeline);
+  write_file(folder.draft(results::summary_file), results::document_text(document));
 }
 
-void commit_with_page(const OutputFolder& folder, const Json& document, const Json* timeline) {
+void commit_with_page(const report::OutputFolder& folder, const Json& document, const Json* timeline) {
   draft_with_page(folder, document, timeline);
   folder.commit();
 }

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string_view>
 
-#include "report/json.hpp"
 #include "report/output_folder.hpp"
+#include "results/json.hpp"
 
 // How a command's result reaches its files and standard output.
 namespace cotenant::cli {
@@ -14,9 +14,11 @@ namespace cotenant::cli {
 void deliver(const std::function<void()>& write_files, std::string_view text);
 
 // Writes summary.json and its page.
-void draft_with_page(const OutputFolder& folder, const Json& document, const Json* timeline = nullptr);
+void draft_with_page(const report::OutputFolder& folder, const Json& document,
+                     const Json* timeline = nullptr);
 
 // The same, and commits the folder.
-void commit_with_page(const OutputFolder& folder, const Json& document, const Json* timeline = nullptr);
+void commit_with_page(const report::OutputFolder& folder, const Json& document,
+                      const Json* timeline = nullptr);
 
 }  // namespace cotenant::cli

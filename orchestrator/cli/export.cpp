@@ -1,21 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/atomic_file.hpp"
 #include "base/log.hpp"
 #include "base/readable.hpp"
+#include "deploy/formats.hpp"
+#include "deploy/quoting.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/search_output.hpp"
-#include "report/console.hpp"
-#include "report/deploy/cluster_job.hpp"
-#include "report/deploy/formats.hpp"
-#include "report/deploy/marks.hpp"
-#include "report/deploy/quoting.hpp"
-#include "report/deploy/result_file.hpp"
-#include "report/own_file.hpp"
+#include "report/output_folder.hpp"
+#include "report/text/console.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/read_scenario.hpp"
 #include "scenario/yaml/words.hpp"
@@ -39,20 +35,6 @@ struct ExportArguments {
   std::optional<std::string> out;
 };
 
-struct PlacementFormat {
-  std::string_view name;
-  ExportedFile (*write)(const Deployment&);
-};
-
-constexpr std::array<PlacementFormat, 8> placement_formats{{{"device-plugin", device_plugin_config},
-                                                            {"configmap", operator_config_maps},
-                                                            {"node-labels", node_labels},
-                                                            {"deployments", plugin_workloads},
-                                                            {"dra", dra_workloads},
-                                                            {"mig-parted", mig_parted_config},
-                                                            {"gres.conf", gres_conf},
-                                                            {"slurm.conf", slurm_conf}}};
-
 void require_plain(std::string_view option, const std::string& word) {
   if (is_plain_word(word)) return;
   throw InputError(
@@ -68,9 +50,11 @@ Allocation placement_of(const ExportArguments& arguments) {
   }
   if (arguments.source) return read_placement(*arguments.source);
   const int replicas = bounded("--replicas", arguments.replicas, 1, limits::replicas);
-  const Layout layout{.sharing = arguments.sharing == "mps" ? Sharing::mps : Sharing::time_slicing,
-                      .slots = replicas,
-                      .residents = {{.name = "service", .replicas = replicas}}};
+  const Layout layout{{.gpus = 1,
+                       .sharing = arguments.sharing == "mps" ? Sharing::mps : Sharing::time_slicing,
+                       .time_slice = TimeSlice::standard,
+                       .slots = replicas,
+                       .tenants = {{.name = "service", .replicas = replicas}}}};
   // The count is the user's own, so no simulation can be at odds with the platform.
   return {.name = "shared",
           .platform = ClusterPlatform::kubernetes,
@@ -92,7 +76,7 @@ void widen(Allocation& placement, int gpus) {
         gpus));
   }
   if (!layout.whole_demand) {
-    for (Resident& resident : layout.residents) resident.replicas = resident.replicas / layout.gpus * gpus;
+    for (Resident& resident : layout.tenants) resident.replicas = resident.replicas / layout.gpus * gpus;
   }
   layout.gpus = gpus;
 }
@@ -116,7 +100,7 @@ std::vector<std::string> node_names(const ExportArguments& arguments, Allocation
 std::map<std::string, std::string> images_of(const ExportArguments& arguments, const Allocation& placement) {
   std::set<std::string> services;
   for (const Layout& layout : placement.layouts) {
-    for (const Resident& resident : layout.residents) services.insert(resident.name);
+    for (const Resident& resident : layout.tenants) services.insert(resident.name);
   }
   std::map<std::string, std::string> images;
   for (const std::string& word : arguments.images) {
@@ -133,19 +117,19 @@ std::map<std::string, std::string> images_of(const ExportArguments& arguments, c
   return images;
 }
 
-std::string placement_file(const ExportArguments& arguments, const PlacementFormat& format) {
+std::string placement_file(const ExportArguments& arguments, FromPlacement& write) {
   if (arguments.run_as_user.value_or(0) < 0) throw InputError("--run-as-user: expected a user ID, from 0 on");
   Allocation placement = placement_of(arguments);
   if (arguments.gpus_per_node)
     widen(placement, bounded("--gpus-per-node", arguments.gpus_per_node, 1, most_gpus_per_node));
   const std::vector<std::string> nodes = node_names(arguments, placement);
-  const ExportedFile file = format.write({.name = placement.name,
-                                          .basis = placement.basis,
-                                          .sized_for = placement.platform,
-                                          .pools = pools_of(placement.name, placement.layouts, nodes),
-                                          .kubernetes_namespace = arguments.kubernetes_namespace,
-                                          .images = images_of(arguments, placement),
-                                          .mps_user = arguments.run_as_user.value_or(default_mps_user)});
+  const ExportedFile file = write({.name = placement.name,
+                                   .basis = placement.basis,
+                                   .sized_for = placement.platform,
+                                   .pools = pools_of(placement.name, placement.layouts, nodes),
+                                   .kubernetes_namespace = arguments.kubernetes_namespace,
+                                   .images = images_of(arguments, placement),
+                                   .mps_user = arguments.run_as_user.value_or(default_mps_user)});
   for (const std::string& caveat : placement.caveats) log::warning(caveat);
   for (const std::string& warning : file.warnings) log::warning(warning);
   return with_basis(file.text, placement.basis);
@@ -153,14 +137,11 @@ std::string placement_file(const ExportArguments& arguments, const PlacementForm
 
 ClusterJob job_of(const ExportArguments& arguments) {
   if (arguments.nodes.size() > 1) throw InputError("--node: a job runs on one node");
-  ClusterJob job{.kubernetes_namespace = arguments.kubernetes_namespace,
+  ClusterJob job{.images = arguments.images,
+                 .kubernetes_namespace = arguments.kubernetes_namespace,
                  .volume_claim = arguments.volume_claim};
   if (arguments.source) job.scenario = read_scenario(*arguments.source);
   if (!arguments.nodes.empty()) job.node = arguments.nodes.front();
-  if (arguments.format == "sbatch") return job;
-  if (arguments.images.size() != 1)
-    throw InputError("--image: name one image that has cotenant on its PATH, and a shell");
-  job.image = arguments.images.front();
   return job;
 }
 
@@ -168,26 +149,28 @@ std::string text_of(const ExportArguments& arguments) {
   for (const std::string& node : arguments.nodes) require_plain("--node", node);
   if (arguments.kubernetes_namespace) require_plain("--namespace", *arguments.kubernetes_namespace);
   if (arguments.volume_claim) require_plain("--volume-claim", *arguments.volume_claim);
-  const auto format = std::ranges::find(placement_formats, arguments.format, &PlacementFormat::name);
-  if (format != placement_formats.end()) return placement_file(arguments, *format);
+  const auto& write = std::ranges::find(all_formats, arguments.format, &deploy::Format::name)->write;
+  if (const auto* from_placement = std::get_if<FromPlacement*>(&write))
+    return placement_file(arguments, **from_placement);
   if (arguments.replicas || arguments.sharing || arguments.gpus_per_node || arguments.run_as_user) {
     throw InputError(fmt::format(
         "--replicas, --sharing, --gpus-per-node and --run-as-user do not apply to {}", arguments.format));
   }
-  if (arguments.format == "job") return kubernetes_job(job_of(arguments));
-  if (arguments.format == "sbatch") return sbatch_script(job_of(arguments));
-  if (!arguments.source) throw InputError("prometheus needs a result: of size, plan, run or simulate");
-  return prometheus_metrics(*arguments.source);
+  if (const auto* from_job = std::get_if<FromJob*>(&write)) return (*from_job)(job_of(arguments));
+  if (!arguments.source)
+    throw InputError(arguments.format + " needs a result: of size, plan, run or simulate");
+  return std::get<FromResult*>(write)(*arguments.source);
 }
 
 ExitCode run_export(const ExportArguments& arguments) {
   const std::string text = text_of(arguments);
   if (arguments.out) {
+    const auto marks = results::entries_of(all_formats, [](const auto& format) { return format.mark; });
     if (!is_written_in_place(*arguments.out))
-      require_replaceable(*arguments.out, export_marks(), "a file that cotenant exported");
+      report::require_replaceable(*arguments.out, marks, "a file that cotenant exported");
     write_file(*arguments.out, text);
   } else {
-    print_output(text);
+    report::print_output(text);
   }
   return ExitCode::ok;
 }
@@ -197,9 +180,8 @@ ExitCode run_export(const ExportArguments& arguments) {
 Command export_command() {
   const auto arguments = std::make_shared<ExportArguments>();
   ExportArguments& a = *arguments;
-  std::vector<std::string> formats(placement_formats.size());
-  std::ranges::transform(placement_formats, formats.begin(), &PlacementFormat::name);
-  formats.insert(formats.end(), {"prometheus", "job", "sbatch"});
+  const auto formats =
+      results::entries_of(all_formats, [](const auto& format) { return std::string(format.name); });
   return {
       .name = "export",
       .summary = "Write the configuration that deploys a sizing or a plan",

@@ -6,9 +6,9 @@
 
 #include "base/readable.hpp"
 #include "orchestrator/cli/commands.hpp"
-#include "report/console.hpp"
-#include "report/json.hpp"
-#include "report/table.hpp"
+#include "report/text/console.hpp"
+#include "report/text/table.hpp"
+#include "results/json.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/yaml/words.hpp"
 
@@ -33,20 +33,20 @@ std::int64_t constants_that_are(const GpuProfile& profile, Provenance provenance
 }
 
 std::string gpu_listing(const std::vector<ProfilePtr>& profiles) {
-  Table table({{"gpu", Align::left},
-               {"card", Align::left},
-               {"SMs"},
-               {"memory"},
-               {"MIG", Align::left},
-               {"measured"},
-               {"published"},
-               {"assumed"},
-               {"checked on hardware", Align::left}});
+  report::Table table({{"gpu", report::Align::left},
+                       {"card", report::Align::left},
+                       {"SMs"},
+                       {"memory"},
+                       {"MIG", report::Align::left},
+                       {"measured"},
+                       {"published"},
+                       {"assumed"},
+                       {"checked on hardware", report::Align::left}});
   for (const ProfilePtr& gpu : profiles) {
     const auto count = [&](Provenance provenance) {
       return std::to_string(constants_that_are(*gpu, provenance));
     };
-    table.add_row({{gpu->id, Tone::strong},
+    table.add_row({{gpu->id, report::Tone::strong},
                    gpu->name,
                    std::to_string(gpu->sm_count),
                    readable(gpu->memory),
@@ -54,16 +54,17 @@ std::string gpu_listing(const std::vector<ProfilePtr>& profiles) {
                    count(Provenance::measured),
                    count(Provenance::published),
                    count(Provenance::assumed),
-                   gpu->checked.empty() ? Cell("never", Tone::caution)
-                                        : Cell(yaml::listed(checked_modes(*gpu), "and"), Tone::good)});
+                   gpu->checked.empty()
+                       ? report::Cell("never", report::Tone::caution)
+                       : report::Cell(yaml::listed(checked_modes(*gpu), "and"), report::Tone::good)});
   }
-  return table.render(Palette::of_standard_output()) +
+  return table.render(report::Palette::of_standard_output()) +
          "\nThe counts are of each profile's constants. `cotenant calibrate` measures and checks your own "
          "card.\n";
 }
 
 std::string gpu_listing_json(const std::vector<ProfilePtr>& profiles) {
-  Json document = new_document("gpus");
+  Json document = results::new_document("gpus");
   for (const ProfilePtr& gpu : profiles) {
     Json mig = Json::array();
     for (const MigProfile& profile : gpu->mig) mig.push_back(profile.name);
@@ -78,7 +79,7 @@ std::string gpu_listing_json(const std::vector<ProfilePtr>& profiles) {
                                   {"assumed", constants_that_are(*gpu, Provenance::assumed)}}},
                                 {"checked_on_hardware", checked_modes(*gpu)}});
   }
-  return document_text(document);
+  return results::document_text(document);
 }
 
 ExitCode show_gpus(const GpusArguments& arguments) {
@@ -87,9 +88,9 @@ ExitCode show_gpus(const GpusArguments& arguments) {
   for (const std::string& name : one ? std::vector{arguments.name} : built_in_profiles()) {
     profiles.push_back(load_profile(name));
   }
-  print_output(arguments.json ? gpu_listing_json(profiles)
-               : one          ? profile_yaml(*profiles.front())
-                              : gpu_listing(profiles));
+  report::print_output(arguments.json ? gpu_listing_json(profiles)
+                       : one          ? profile_yaml(*profiles.front())
+                                      : gpu_listing(profiles));
   return ExitCode::ok;
 }
 

@@ -10,7 +10,7 @@
 #include "base/embedded_file.hpp"
 #include "base/printable.hpp"
 #include "orchestrator/cli/commands.hpp"
-#include "report/console.hpp"
+#include "report/text/console.hpp"
 
 namespace cotenant {
 std::span<const EmbeddedFile> starter_files();
@@ -34,7 +34,7 @@ void claim(const std::string& file) {
 ExitCode init(const std::string& file) {
   const std::string_view starter = starter_files().front().content;
   if (file == "-") {
-    print_output(starter);
+    report::print_output(starter);
     return ExitCode::ok;
   }
   claim(file);
@@ -44,8 +44,8 @@ ExitCode init(const std::string& file) {
     unlink(file.c_str());
     throw;
   }
-  print_output(fmt::format("Wrote {}. Edit it, then give it to `cotenant simulate` or `cotenant run`.\n",
-                           printable(file)));
+  report::print_output(fmt::format(
+      "Wrote {}. Edit it, then give it to `cotenant simulate` or `cotenant run`.\n", printable(file)));
   return ExitCode::ok;
 }
 

@@ -10,7 +10,7 @@
 #include "orchestrator/cli/inspect_output.hpp"
 #include "orchestrator/cli/inspect_parts.hpp"
 #include "planning/check_replay.hpp"
-#include "report/console.hpp"
+#include "report/text/console.hpp"
 #include "scenario/keys/trace_keys.hpp"
 
 namespace cotenant::cli {
@@ -71,7 +71,7 @@ ExitCode inspect(const Arguments& arguments) {
   } else {
     const InspectedTrace inspected = inspect_trace(file, trace_source(arguments));
     for (const std::string& warning : inspected.imported.warnings) log::warning(warning);
-    print_output(arguments.json ? json_of(inspected) : text_of(inspected));
+    report::print_output(arguments.json ? json_of(inspected) : text_of(inspected));
   }
   return ExitCode::ok;
 }

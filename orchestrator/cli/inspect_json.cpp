@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "orchestrator/cli/inspect_output.hpp"
-#include "report/json.hpp"
+#include "results/json.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -19,14 +19,14 @@ void add_whole_file(Json& document, const std::vector<importers::DeviceFacts>& d
     all.streams += device.streams;
     all.kernel_time += device.kernel_time;
     list.push_back({{"device", device.device},
-                    {"name", text_or_null(device.name)},
+                    {"name", results::text_or_null(device.name)},
                     {"kernels", device.kernels},
                     {"streams", device.streams},
-                    {"kernel_time_us", json_us(device.kernel_time)}});
+                    {"kernel_time_us", results::json_us(device.kernel_time)}});
   }
   document["kernels"] = all.kernels;
   document["streams"] = all.streams;
-  document["kernel_time_us"] = json_us(all.kernel_time);
+  document["kernel_time_us"] = results::json_us(all.kernel_time);
   document["devices"] = std::move(list);
 }
 
@@ -35,21 +35,21 @@ void add_whole_file(Json& document, const std::vector<importers::DeviceFacts>& d
 std::string json_of(const InspectedTrace& trace) {
   const importers::ImportedWorkload& imported = trace.imported;
   const importers::RequestFacts& request = imported.facts.request;
-  Json document = new_document("workload");
+  Json document = results::new_document("workload");
   document["format"] = trace.format;
   add_whole_file(document, trace.devices);
   document["device"] = imported.tenant.device;
   document["split"] = split_names.at(static_cast<std::size_t>(imported.split_by));
-  document["range"] = text_or_null(imported.range);
+  document["range"] = results::text_or_null(imported.range);
   document["requests"] = imported.requests_found;
   document["requests_dropped"] = imported.requests_dropped;
   document["request"] = {{"kernels", request.kernels},
                          {"copies", request.copies},
-                         {"gpu_us", json_us(request.gpu)},
-                         {"traced_host_us", json_us(request.host)},
-                         {"traced_latency_us", json_us(request.latency)}};
-  document["simulated_latency_us"] = json_us(trace.simulated_latency);
-  document["solo_latency_us"] = json_us(trace.source.solo_latency);
+                         {"gpu_us", results::json_us(request.gpu)},
+                         {"traced_host_us", results::json_us(request.host)},
+                         {"traced_latency_us", results::json_us(request.latency)}};
+  document["simulated_latency_us"] = results::json_us(trace.simulated_latency);
+  document["solo_latency_us"] = results::json_us(trace.source.solo_latency);
   document["idle_share"] = trace.use.idle_share;
   document["bound_by"] = bound_names.at(static_cast<std::size_t>(trace.use.bound_by));
   document["peak_memory_bytes"] =
@@ -58,12 +58,12 @@ std::string json_of(const InspectedTrace& trace) {
   for (const importers::KernelShare& kernel : imported.facts.top_kernels) {
     kernels.push_back({{"name", kernel.name},
                        {"launches", kernel.launches},
-                       {"time_us", json_us(kernel.time)},
+                       {"time_us", results::json_us(kernel.time)},
                        {"share", kernel.share}});
   }
-  document["unchecked"] = text_or_null(imported.workload.unchecked);
+  document["unchecked"] = results::text_or_null(imported.workload.unchecked);
   document["warnings"] = imported.warnings;
-  return document_text(document);
+  return results::document_text(document);
 }
 
 }  // namespace cotenant::cli

@@ -10,8 +10,8 @@
 #include "importers/io/written_date.hpp"
 #include "importers/logs/request_log.hpp"
 #include "orchestrator/cli/inspect_parts.hpp"
-#include "report/console.hpp"
-#include "report/json.hpp"
+#include "report/text/console.hpp"
+#include "results/json.hpp"
 #include "scenario/keys/arrivals_keys.hpp"
 #include "scenario/yaml/quantities.hpp"
 
@@ -48,7 +48,7 @@ std::string rows_word(const importers::RequestLog& log) {
   return keys::log_rows().shape.choices[static_cast<std::size_t>(log.rows)];
 }
 
-void describe_reading(Table& rows, const importers::RequestLog& log) {
+void describe_reading(report::Table& rows, const importers::RequestLog& log) {
   rows.add_row({"times", log.column.empty() ? log.notation
                                             : fmt::format("column '{}', as {}", log.column, log.notation)});
   if (log.origin && log.origin->since_1970 >= 24h) {
@@ -65,7 +65,7 @@ void describe_reading(Table& rows, const importers::RequestLog& log) {
 
 std::string log_text(const InspectedLog& log) {
   const importers::LogFacts& facts = log.facts;
-  Table rows = labelled_rows();
+  report::Table rows = labelled_rows();
   describe_reading(rows, log.log);
   std::string arrivals = fmt::format("{} over {}", facts.arrivals, readable(facts.span));
   if (log.log.is_whole && (log.source.from || log.source.to))
@@ -93,7 +93,7 @@ Json peak_json(const std::optional<importers::Peak>& peak) {
 }
 
 std::string log_json(const InspectedLog& log) {
-  Json document = new_document("arrivals");
+  Json document = results::new_document("arrivals");
   document["format"] = log.log.format;
   document["column"] = log.log.column;
   document["notation"] = log.log.notation;
@@ -101,13 +101,13 @@ std::string log_json(const InspectedLog& log) {
   document["values"] = log.log.values.empty() ? Json() : Json(log.log.values);
   document["resolution_s"] = to_seconds(log.log.resolution);
   document["arrivals"] = log.facts.arrivals;
-  document["rate_per_s"] = or_null(log.facts.per_second);
+  document["rate_per_s"] = results::or_null(log.facts.per_second);
   document["span_s"] = to_seconds(log.facts.span);
-  document["burstiness"] = or_null(log.facts.burstiness);
+  document["burstiness"] = results::or_null(log.facts.burstiness);
   document["busiest_second"] = peak_json(log.facts.busiest_second);
   document["busiest_minute"] = peak_json(log.facts.busiest_minute);
   document["warnings"] = log.log.warnings;
-  return document_text(document);
+  return results::document_text(document);
 }
 
 }  // namespace
@@ -147,7 +147,7 @@ void inspect_log(importers::InputFile& file, const LogArguments& arguments, bool
                         ? importers::facts_of(all)
                         : importers::facts_of(importers::replayed_part(all, source));
   for (const std::string& warning : inspected.log.warnings) log::warning(warning);
-  print_output(as_json ? log_json(inspected) : log_text(inspected));
+  report::print_output(as_json ? log_json(inspected) : log_text(inspected));
 }
 
 }  // namespace cotenant::cli

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/printable.hpp"
-#include "report/table.hpp"
+#include "report/text/table.hpp"
 #include "scenario/yaml/type.hpp"
 
 // What `inspect` does alike for traces and for logs.
@@ -24,11 +24,12 @@ inline std::string paragraph(std::string_view text) {
 }
 
 inline std::string heading(const std::filesystem::path& file, const std::string& what) {
-  return Palette::of_standard_output().paint(Tone::strong, file.string() + ": " + what) + "\n\n";
+  return report::Palette::of_standard_output().paint(report::Tone::strong, file.string() + ": " + what) +
+         "\n\n";
 }
 
-inline Table labelled_rows() {
-  return Table({{"", Align::left}, {"", Align::left}});
+inline report::Table labelled_rows() {
+  return report::Table({{"", report::Align::left}, {"", report::Align::left}});
 }
 
 }  // namespace cotenant::cli

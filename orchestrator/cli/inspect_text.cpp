@@ -72,12 +72,12 @@ std::string verdict(const InspectedTrace& trace) {
 }
 
 std::string top_kernels(const importers::WorkloadFacts& facts) {
-  Table table({{"share"}, {"time"}, {"launches"}, {"top kernels of a request", Align::left}});
+  report::Table table({{"share"}, {"time"}, {"launches"}, {"top kernels of a request", report::Align::left}});
   for (const importers::KernelShare& kernel : facts.top_kernels) {
     table.add_row({percent(kernel.share), readable(kernel.time),
                    fmt::format("{}", std::round(kernel.launches * 10) / 10), short_name(kernel.name)});
   }
-  return "\n" + table.render(Palette::of_standard_output());
+  return "\n" + table.render(report::Palette::of_standard_output());
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ std::string top_kernels(const importers::WorkloadFacts& facts) {
 std::string text_of(const InspectedTrace& trace) {
   const importers::ImportedWorkload& imported = trace.imported;
   const importers::RequestFacts& request = imported.facts.request;
-  Table rows = labelled_rows();
+  report::Table rows = labelled_rows();
   for (const importers::DeviceFacts& device : trace.devices) {
     const bool chosen = trace.devices.size() > 1 && device.device == imported.tenant.device;
     rows.add_row({fmt::format("device {}", device.device),

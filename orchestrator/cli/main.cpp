@@ -3,11 +3,11 @@
 
 #include "base/log.hpp"
 #include "orchestrator/cli/command.hpp"
-#include "report/console.hpp"
+#include "report/text/console.hpp"
 
 int main(int argc, char** argv) {
   using namespace cotenant;
-  survive_failed_writes();
+  report::survive_failed_writes();
   try {
     return static_cast<int>(cli::dispatch(cli::all_commands(), argc, argv));
   } catch (const Error& error) {

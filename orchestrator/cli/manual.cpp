@@ -6,7 +6,7 @@
 #include "base/version.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/option_forms.hpp"
-#include "report/console.hpp"
+#include "report/text/console.hpp"
 #include "scenario/yaml/words.hpp"
 
 namespace cotenant::cli {
@@ -141,7 +141,7 @@ Command manual_command() {
           .examples = {"cotenant manual | man -l -"},
           .options = {{.name = "--markdown", .help = "Print it as Markdown", .target = markdown.get()}},
           .run = [markdown] {
-            print_output(*markdown ? markdown_page(all_commands()) : man_page(all_commands()));
+            report::print_output(*markdown ? markdown_page(all_commands()) : man_page(all_commands()));
             return ExitCode::ok;
           }};
 }

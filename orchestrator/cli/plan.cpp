@@ -4,7 +4,7 @@
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/search_output.hpp"
 #include "planning/fleet/read_fleet.hpp"
-#include "report/plan_report.hpp"
+#include "report/text/terminal.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -22,9 +22,10 @@ Plan plan_with_progress(const Fleet& fleet, int threads) {
 ExitCode run_plan(const PlanArguments& arguments) {
   const int threads = threads_of(arguments.search);
   const Fleet fleet = load_fleet(arguments.fleet);
-  const SearchOutput output(arguments.search, plan_kind);
+  const SearchOutput output(arguments.search, results::PlanDocument::kind);
   const Plan plan = plan_with_progress(fleet, threads);
-  output.deliver(plan_json(plan), plan_text(plan, Palette::of_standard_output()));
+  output.deliver(results::json_of(results::document_of(plan)),
+                 report::plan_text(plan, report::Palette::of_standard_output()));
   if (plan.interrupted) return ExitCode::interrupted;
   return plan.complete() ? ExitCode::ok : ExitCode::missed;
 }

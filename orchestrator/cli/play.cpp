@@ -12,8 +12,7 @@
 #include "orchestrator/cli/delivery.hpp"
 #include "orchestrator/cli/result_files.hpp"
 #include "planning/what_if.hpp"
-#include "report/result_json.hpp"
-#include "report/terminal.hpp"
+#include "report/text/terminal.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -114,7 +113,7 @@ Summary play(const Scenario& scenario, const OutputOptions& output, const Produc
   Summary summary = play_into(scenario, produce, tracing, names, files.get());
   if (!files) return summary;
   if (!output.no_what_if) add_what_if(scenario, summary);
-  files->commit(result_json(summary), origin_of_timeline(summary));
+  files->commit(results::json_of(results::document_of(summary)), origin_of_timeline(summary));
   return summary;
 }
 
@@ -134,12 +133,12 @@ ExitCode play_and_report(const Scenario& scenario, const OutputOptions& output, 
     // The text for people names them itself.
     if (output.json) log::warning(summary.replicas[failure.replica].label + ": " + failure.cause);
   }
-  const Json document = result_json(summary);
+  const Json document = results::json_of(results::document_of(summary));
   const auto write_files = [&] {
     if (files) files->commit(document, origin_of_timeline(summary));
   };
-  deliver(write_files,
-          output.json ? document_text(document) : result_text(summary, Palette::of_standard_output()));
+  deliver(write_files, output.json ? results::document_text(document)
+                                   : report::result_text(summary, report::Palette::of_standard_output()));
   return exit_code_of(summary);
 }
 

@@ -11,7 +11,7 @@
 #include "orchestrator/cli/delivery.hpp"
 #include "orchestrator/cli/formats.hpp"
 #include "orchestrator/cli/result_files.hpp"
-#include "report/behaviours.hpp"
+#include "report/text/behaviours.hpp"
 #include "scenario/yaml/words.hpp"
 #include "sim/simulate.hpp"
 #include "worker/errors.hpp"
@@ -91,16 +91,16 @@ void check_result_folders(const std::vector<Scenario>& scenarios, const OutputOp
   }
 }
 
-Behaviour test_behaviour(const Scenario& scenario, std::string obstacle, const OutputOptions& output,
-                         const FolderPlayer& player) {
+report::Behaviour test_behaviour(const Scenario& scenario, std::string obstacle, const OutputOptions& output,
+                                 const FolderPlayer& player) {
   const std::string file = scenario.file.filename();
   try {
     const Producer produce = [&](NameTable& names, Sink& sink) {
       return player.produce(scenario, names, sink);
     };
     if (obstacle.empty())
-      return behaviour_from(file, play(scenario, output_for(scenario, output), produce,
-                                       player.tracing ? player.tracing(scenario) : std::nullopt));
+      return report::behaviour_from(file, play(scenario, output_for(scenario, output), produce,
+                                               player.tracing ? player.tracing(scenario) : std::nullopt));
   } catch (const UnsupportedError& refusal) {
     obstacle = refusal.what();
   } catch (const Error& error) {
@@ -128,35 +128,36 @@ ExitCode play_folder(const std::string& folder, const Overrides& overrides, cons
   }
 
   catch_interrupts();
-  std::optional<OutputFolder> results;
+  std::optional<report::OutputFolder> results;
   if (output.out) {
-    results.emplace(*output.out, behaviours_kind, std::vector<std::string_view>{});
+    results.emplace(*output.out, report::behaviours_kind, std::vector<std::string_view>{});
     check_result_folders(scenarios, output);
   }
-  const Palette palette = Palette::of_standard_output();
-  std::vector<Behaviour> behaviours;
+  const report::Palette palette = report::Palette::of_standard_output();
+  std::vector<report::Behaviour> behaviours;
   std::set<std::string> warned;
   for (std::size_t index = 0; index < scenarios.size(); ++index) {
-    Behaviour behaviour = test_behaviour(scenarios[index], obstacles[index], output, player);
+    report::Behaviour behaviour = test_behaviour(scenarios[index], obstacles[index], output, player);
     if (interrupt_flag()) break;  // Half a run shows nothing either way.
     for (const std::string& warning : behaviour.warnings) {
       if (warned.insert(warning).second) log::warning(behaviour.file + ": " + warning);
     }
-    if (!output.json) print_output(behaviour_line(behaviour, file_width, palette));
+    if (!output.json) report::print_output(report::behaviour_line(behaviour, file_width, palette));
     behaviours.push_back(std::move(behaviour));
   }
 
   const bool interrupted = interrupt_flag();
   const std::string document =
-      behaviours_document(behaviours, card ? Source::measured : Source::simulated, interrupted);
+      report::behaviours_document(behaviours, card ? Source::measured : Source::simulated, interrupted);
   const auto write_files = [&] {
     if (!results) return;
-    write_file(results->draft(summary_file), document);
+    write_file(results->draft(results::summary_file), document);
     results->commit();
   };
-  deliver(write_files, output.json ? document : behaviours_footer(behaviours, interrupted, palette));
+  deliver(write_files, output.json ? document : report::behaviours_footer(behaviours, interrupted, palette));
   if (interrupted) return ExitCode::interrupted;
-  const bool differs = std::ranges::count(behaviours, Behaviour::Finding::differs, &Behaviour::finding) > 0;
+  const bool differs =
+      std::ranges::count(behaviours, report::Behaviour::Finding::differs, &report::Behaviour::finding) > 0;
   return differs ? ExitCode::missed : ExitCode::ok;
 }
 

@@ -6,11 +6,12 @@
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
 #include "base/printable.hpp"
+#include "base/quoting.hpp"
 #include "base/readable.hpp"
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/programs/record_program.hpp"
-#include "report/console.hpp"
-#include "report/json.hpp"
+#include "report/text/console.hpp"
+#include "results/json.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/yaml/quantities.hpp"
 
@@ -46,22 +47,22 @@ RecordOptions record_options(const RecordArguments& given) {
 }
 
 std::string recording_json(const RecordResult& result, const std::string& file) {
-  Json document = new_document("recording");
+  Json document = results::new_document("recording");
   document["file"] = file;
   document["gpu"] = result.gpu;
-  document["duration_us"] = json_us(result.duration);
+  document["duration_us"] = results::json_us(result.duration);
   document["kernels"] = result.kernels;
   document["processes"] = result.processes;
   document["peak_memory_bytes"] = result.peak_memory.count;
   document["peak_memory_is_whole"] = result.peak_memory_is_whole;
   document["requests"] = result.requests;
-  document["solo_latency_us"] = json_us(result.solo_latency);
-  document["recorded_latency_us"] = json_us(result.recorded_latency);
+  document["solo_latency_us"] = results::json_us(result.solo_latency);
+  document["recorded_latency_us"] = results::json_us(result.recorded_latency);
   document["running_pid"] = result.running_process ? Json(*result.running_process) : Json();
   document["failure"] = result.failure ? Json(*result.failure) : Json();
   document["interrupted"] = result.interrupted;
   document["warnings"] = result.warnings;
-  return document_text(document);
+  return results::document_text(document);
 }
 
 std::string recording_text(const RecordResult& result, const std::string& file) {
@@ -92,7 +93,7 @@ ExitCode record(const RecordArguments& given) {
   catch_interrupts();
   const RecordResult result = record_program(options);
   for (const std::string& warning : result.warnings) log::warning(warning);
-  print_output(given.json ? recording_json(result, given.out) : recording_text(result, given.out));
+  report::print_output(given.json ? recording_json(result, given.out) : recording_text(result, given.out));
   if (result.interrupted) return ExitCode::interrupted;
   if (!result.failure) return ExitCode::ok;
   log::error(

@@ -6,13 +6,10 @@
 #include "base/log.hpp"
 #include "base/printable.hpp"
 #include "orchestrator/cli/commands.hpp"
-#include "report/compared_result.hpp"
-#include "report/console.hpp"
 #include "report/output_folder.hpp"
-#include "report/own_file.hpp"
 #include "report/page/page.hpp"
-#include "report/result_json.hpp"
-#include "report/stored_result.hpp"
+#include "report/text/console.hpp"
+#include "results/document.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -26,20 +23,22 @@ struct ReportArguments {
 };
 
 fs::path page_path(const fs::path& summary, const std::optional<std::string>& out) {
-  if (out) return fs::path(*out).extension() == ".html" ? fs::path(*out) : fs::path(*out) / page_file;
+  if (out) return fs::path(*out).extension() == ".html" ? fs::path(*out) : fs::path(*out) / report::page_file;
   if (!fs::is_regular_file(summary))
     throw InputError("a result from a pipe needs --out, such as --out report.html");
-  return summary.filename() == summary_file ? summary.parent_path() / page_file
-                                            : fs::path(summary).replace_extension(".html");
+  return summary.filename() == results::summary_file ? summary.parent_path() / report::page_file
+                                                     : fs::path(summary).replace_extension(".html");
 }
 
 // Null if there is none to be had: the figures are worth a page without it.
 Json timeline_beside(const fs::path& summary, const Json& result) {
-  const fs::path file = summary.parent_path() / page_timeline_file;
+  const fs::path file = summary.parent_path() / report::page_timeline_file;
   try {
     if (std::error_code missing; !fs::exists(file, missing)) throw InputError({.file = file}, "is not there");
-    Json timeline = read_document(file);
-    if (timeline["kind"] == page_timeline_kind && belongs_to(timeline, result)) return timeline;
+    Json timeline = results::read_document(file);
+    const results::Document document = results::document_in(timeline, file);
+    const auto* packed = std::get_if<results::PackedTimelineDocument>(&document);
+    if (packed != nullptr && packed->result_crc32 == report::checksum_of(result)) return timeline;
     throw InputError({.file = file}, "was not written with this result");
   } catch (const InputError& error) {
     log::warning(fmt::format("the page has no timeline: {}", error.what()));
@@ -48,26 +47,27 @@ Json timeline_beside(const fs::path& summary, const Json& result) {
 }
 
 ExitCode make_report(const ReportArguments& arguments) {
-  const fs::path summary = document_file(arguments.result);
-  const Json document = read_document(summary);
-  const auto kind = document["kind"].get<std::string>();
-  if (!has_page(kind)) {
+  const fs::path summary = results::document_file(arguments.result);
+  // The page gets the stored text, with whatever a later release has added to it.
+  const Json json = results::read_document(summary);
+  const results::Document document = results::document_in(json, summary);
+  if (std::holds_alternative<std::monostate>(document) ||
+      std::holds_alternative<results::PackedTimelineDocument>(document)) {
     throw InputError(
         {.file = summary, .key = "kind"},
         fmt::format(
             "is `{}`, but only results of `run`, `simulate`, `size`, `plan` and `compare` have a page",
-            shortened(kind, 40)));
+            shortened(json.at("kind").get<std::string>(), 40)));
   }
-  // Names a field that is missing or of the wrong type.
-  if (kind == result_kind) compared_result(document, arguments.result, summary);
 
   const fs::path page = page_path(summary, arguments.out);
-  require_replaceable(page, {page_mark}, "a page of cotenant's");
-  make_folder(fs::absolute(page).parent_path());
-  const Json timeline =
-      kind == result_kind && !arguments.no_timeline ? timeline_beside(summary, document) : Json();
-  write_page(page, document, timeline.is_null() ? nullptr : &timeline);
-  print_output(printable(page.string()) + "\n");
+  report::require_replaceable(page, {report::page_mark}, "a page of cotenant's");
+  report::make_folder(fs::absolute(page).parent_path());
+  const bool with_timeline =
+      std::holds_alternative<results::ResultDocument>(document) && !arguments.no_timeline;
+  const Json timeline = with_timeline ? timeline_beside(summary, json) : Json();
+  report::write_page(page, json, timeline.is_null() ? nullptr : &timeline);
+  report::print_output(printable(page.string()) + "\n");
   return ExitCode::ok;
 }
 

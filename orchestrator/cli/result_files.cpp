@@ -4,14 +4,16 @@
 
 #include "base/log.hpp"
 #include "orchestrator/cli/delivery.hpp"
-#include "report/result_json.hpp"
+#include "results/result.hpp"
 
 namespace cotenant::cli {
 
 namespace {
 
-OutputFolder result_folder(const std::string& folder) {
-  return {folder, result_kind, {trace_file, requests_file, page_file, page_timeline_file}};
+report::OutputFolder result_folder(const std::string& folder) {
+  return {folder,
+          results::ResultDocument::kind,
+          {report::trace_file, report::requests_file, report::page_file, report::page_timeline_file}};
 }
 
 }  // namespace
@@ -23,8 +25,8 @@ void ResultFiles::check(const std::string& folder) {
 ResultFiles::ResultFiles(const std::string& folder, const Scenario& scenario, const NameTable& names,
                          bool ask_for_blocks)
     : folder_(result_folder(folder)),
-      trace_(folder_.draft(trace_file), scenario, names),
-      requests_(folder_.draft(requests_file), scenario),
+      trace_(folder_.draft(report::trace_file), scenario, names),
+      requests_(folder_.draft(report::requests_file), scenario),
       page_(scenario, names, ask_for_blocks) {}
 
 void ResultFiles::commit(const Json& document, const Origin& origin) {
@@ -34,7 +36,7 @@ void ResultFiles::commit(const Json& document, const Origin& origin) {
   trace_.commit(origin);
   requests_.commit();
   const Json timeline = page_.finish(document);
-  write_file(folder_.draft(page_timeline_file), document_text(timeline));
+  write_file(folder_.draft(report::page_timeline_file), results::document_text(timeline));
   commit_with_page(folder_, document, &timeline);
 }
 

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "report/json.hpp"
 #include "report/output_folder.hpp"
 #include "report/page/page_timeline.hpp"
 #include "report/requests_csv.hpp"
 #include "report/trace_writer.hpp"
+#include "results/json.hpp"
 
 namespace cotenant::cli {
 
@@ -32,10 +32,10 @@ class ResultFiles {
   void commit(const Json& document, const Origin& origin);
 
  private:
-  OutputFolder folder_;
-  TraceWriter trace_;
-  RequestsCsv requests_;
-  PageTimeline page_;
+  report::OutputFolder folder_;
+  report::TraceWriter trace_;
+  report::RequestsCsv requests_;
+  report::PageTimeline page_;
 };
 
 }  // namespace cotenant::cli

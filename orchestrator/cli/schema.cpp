@@ -5,7 +5,7 @@
 
 #include "orchestrator/cli/commands.hpp"
 #include "orchestrator/cli/formats.hpp"
-#include "report/console.hpp"
+#include "report/text/console.hpp"
 #include "scenario/yaml/json_schema.hpp"
 #include "scenario/yaml/reference.hpp"
 
@@ -28,8 +28,8 @@ std::string reference_page(const Format& format) {
 
 ExitCode print_schema(const SchemaArguments& arguments) {
   const Format& format = *std::ranges::find(formats(), arguments.format, &Format::name);
-  print_output(arguments.markdown ? reference_page(format)
-                                  : yaml::json_schema(format.shape(), "cotenant " + format.name));
+  report::print_output(arguments.markdown ? reference_page(format)
+                                          : yaml::json_schema(format.shape(), "cotenant " + format.name));
   return ExitCode::ok;
 }
 

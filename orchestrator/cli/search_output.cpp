@@ -8,7 +8,6 @@
 #include "base/log.hpp"
 #include "orchestrator/cli/delivery.hpp"
 #include "planning/parallel.hpp"
-#include "report/stored_result.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -17,17 +16,17 @@ bool was_cut_short(const Json& document) {
   return document.contains("interrupted") && document["interrupted"] == true;
 }
 
-bool holds_finished_result(const OutputFolder& folder) {
+bool holds_finished_result(const report::OutputFolder& folder) {
   try {
-    return !was_cut_short(read_document(folder.path()));
+    return !was_cut_short(results::read_document(folder.path()));
   } catch (const InputError&) {
     // One of a later version cannot be read, and may well be finished.
-    return std::filesystem::exists(document_file(folder.path()));
+    return std::filesystem::exists(results::document_file(folder.path()));
   }
 }
 
 // An unfinished answer cannot be deployed, so it never replaces one that can.
-void store(const OutputFolder& folder, const Json& document) {
+void store(const report::OutputFolder& folder, const Json& document) {
   if (!was_cut_short(document) || !holds_finished_result(folder)) return commit_with_page(folder, document);
   draft_with_page(folder, document);
   log::warning(fmt::format("the finished result stays in {}; the interrupted one is in {}",
@@ -60,7 +59,7 @@ int threads_of(const SearchOptions& options) {
 
 SearchOutput::SearchOutput(const SearchOptions& options, std::string_view kind) : json_(options.json) {
   catch_interrupts();
-  if (options.out) folder_.emplace(*options.out, kind, std::vector{page_file});
+  if (options.out) folder_.emplace(*options.out, kind, std::vector{report::page_file});
 }
 
 void SearchOutput::deliver(const Json& document, const std::string& text) const {
@@ -68,7 +67,7 @@ void SearchOutput::deliver(const Json& document, const std::string& text) const 
   const auto write_files = [&] {
     if (folder_) store(*folder_, document);
   };
-  cli::deliver(write_files, json_ ? document_text(document) : text);
+  cli::deliver(write_files, json_ ? results::document_text(document) : text);
 }
 
 }  // namespace cotenant::cli

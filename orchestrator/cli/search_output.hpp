@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "orchestrator/cli/command.hpp"
-#include "report/json.hpp"
 #include "report/output_folder.hpp"
+#include "results/json.hpp"
 
 // What `size` and `plan` share: their threads, and where their result goes.
 namespace cotenant::cli {
@@ -35,7 +35,7 @@ class SearchOutput {
 
  private:
   bool json_;
-  std::optional<OutputFolder> folder_;
+  std::optional<report::OutputFolder> folder_;
 };
 
 }  // namespace cotenant::cli

@@ -26,7 +26,7 @@ ExitCode simulate(const SimulateArguments& arguments) {
     return play_folder(arguments.file, arguments.overrides, arguments.output, {.produce = produce});
   const Scenario scenario = load_scenario(arguments.file, arguments.overrides);
   OutputOptions output = arguments.output;
-  output.ask_for_blocks = has_few_blocks(scenario);
+  output.ask_for_blocks = report::has_few_blocks(scenario);
   return play_and_report(scenario, output,
                          [&](NameTable& names, Sink& sink) { return produce(scenario, names, sink); });
 }

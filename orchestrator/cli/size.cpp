@@ -9,7 +9,7 @@
 #include "orchestrator/cli/overrides.hpp"
 #include "orchestrator/cli/search_output.hpp"
 #include "orchestrator/run.hpp"
-#include "report/sizing_report.hpp"
+#include "report/text/terminal.hpp"
 #include "scenario/keys/scenario_keys.hpp"
 #include "scenario/limits.hpp"
 #include "scenario/read_profile.hpp"
@@ -96,7 +96,8 @@ Sizing size_with_progress(SizingQuestion question) {
   return sizing;
 }
 
-void add_comparison(SizingReport& report, std::vector<ComparedGpu> gpus, std::optional<int> max_replicas) {
+void add_comparison(results::SizingReport& report, std::vector<ComparedGpu> gpus,
+                    std::optional<int> max_replicas) {
   SizingQuestion question = report.sizing.question;
   question.max_replicas = max_replicas.value_or(
       std::max(default_max_replicas_compared, static_cast<int>(report.sizing.curve.size())));
@@ -107,7 +108,7 @@ void add_comparison(SizingReport& report, std::vector<ComparedGpu> gpus, std::op
   std::ranges::copy(report.comparison->warnings, std::back_inserter(report.sizing.warnings));
 }
 
-void add_verification(SizingReport& report, const Play& play, std::optional<Duration> duration) {
+void add_verification(results::SizingReport& report, const Play& play, std::optional<Duration> duration) {
   Sizing& sizing = report.sizing;
   try {
     report.verification = verify(sizing, play, duration);
@@ -164,11 +165,12 @@ ExitCode run_size(const SizeArguments& arguments) {
   }
   const Play play = play_on(arguments.device.value_or("cuda:0"));
 
-  const SearchOutput output(arguments.search, sizing_kind);
-  SizingReport report{.sizing = size_with_progress(std::move(question))};
+  const SearchOutput output(arguments.search, results::SizingDocument::kind);
+  results::SizingReport report{.sizing = size_with_progress(std::move(question))};
   report.interrupted = report.sizing.interrupted;
   const auto deliver = [&] {
-    output.deliver(sizing_json(report), sizing_text(report, Palette::of_standard_output()));
+    output.deliver(results::json_of(results::document_of(report)),
+                   report::sizing_text(report, report::Palette::of_standard_output()));
   };
   if (!report.interrupted && (arguments.compare || !others.empty()))
     add_comparison(report, std::move(others), arguments.max_replicas);

@@ -1,12 +1,82 @@
-// What the page reads of cotenant's JSON documents. The manual defines every field.
+// scripts/generate writes this file from the types in results/. The manual defines every field.
 
 type Maybe<T> = T | null;
-type Percentiles = Record<'mean' | 'p50' | 'p95' | 'p99' | 'max', Maybe<number>>;
-type Source = 'measured' | 'simulated';
 
-interface Stored {
-  generator: string;
-  warnings: string[];
+interface Card {
+  name: string;
+  sm_count: number;
+  memory_bytes: NonNullable<Maybe<number>>;
+  driver: Maybe<string>;
+  compute_mode: Maybe<string>;
+  throttling: Maybe<string[]>;
+}
+
+interface Part {
+  duration_s: number;
+  fields: string[];
+}
+
+interface TracedTenant {
+  name: string;
+  p50_us: Maybe<number>;
+}
+
+interface TracedPart extends Part {
+  tenants: TracedTenant[];
+}
+
+interface Parts {
+  untraced: Part;
+  traced: Maybe<TracedPart>;
+  text: string;
+}
+
+interface Verdict {
+  execution: string;
+  slice_us: Maybe<number>;
+  switch_us: Maybe<number>;
+  overlap_us: Maybe<number>;
+  busy_us: Maybe<number>;
+  context_changes: Maybe<number>;
+  mid_kernel_changes: Maybe<number>;
+  full_slices: Maybe<number>;
+  waits: Maybe<number>;
+  interruptions: Maybe<number>;
+  text: string;
+}
+
+interface Percentiles {
+  mean: Maybe<number>;
+  p50: Maybe<number>;
+  p95: Maybe<number>;
+  p99: Maybe<number>;
+  max: Maybe<number>;
+}
+
+interface Served {
+  requests: number;
+  unfinished: number;
+  throughput_rps: Maybe<number>;
+  slo_met: Maybe<boolean>;
+  latency_us: Percentiles;
+}
+
+interface BoundOutcome {
+  key: string;
+  limit_us: number;
+  observed_us: Maybe<number>;
+  met: boolean;
+  requests_needed: number;
+}
+
+interface Throughput {
+  at_least_rps: number;
+  met: boolean;
+}
+
+interface Slo {
+  latency: BoundOutcome[];
+  throughput: Maybe<Throughput>;
 }
 
 interface MemoryUse {
@@ -15,68 +85,127 @@ interface MemoryUse {
   allocated: Maybe<number>;
 }
 
+interface Alone {
+  source: string;
+  checked_on_hardware: boolean;
+  requests: number;
+  latency_us: { p50: number; p99: number };
+  slowdown: { p50: number; p99: number };
+}
+
+interface Wait {
+  tenant: NonNullable<Maybe<string>>;
+  us: number;
+}
+
 interface Blame {
   latency_us: number;
   own_gpu_us: number;
   own_host_us: number;
   queue_us: number;
   switch_us: number;
-  waiting_for: { tenant: string; us: number }[];
+  waiting_for: Wait[];
+}
+
+interface MeanBlame extends Blame {
+  requests: number;
+}
+
+interface TenantBlame {
+  all: Maybe<MeanBlame>;
+  slowest: Maybe<MeanBlame>;
 }
 
 interface SlowRequest extends Blame {
   replica: number;
+  instance: number;
   due_us: number;
+  start_us: number;
   end_us: number;
 }
 
-interface Bound {
-  key: string;
-  limit_us: number;
-  observed_us: Maybe<number>;
-  met: boolean;
-}
-
-interface Served {
-  name: string;
-  status: string;
-  replicas: number;
-  requests: number;
-  unfinished: number;
-  throughput_rps: number;
-  slo_met: Maybe<boolean>;
-  overloaded: boolean;
-  latency_us: Percentiles;
+interface Quantile {
+  quantile: number;
+  us: number;
 }
 
 interface Tenant extends Served {
-  slo: Maybe<{ latency: Bound[]; throughput: Maybe<{ at_least_rps: number; met: boolean }> }>;
+  name: string;
+  status: string;
   failed_as_expected?: boolean;
+  replicas: number;
+  overloaded: boolean;
+  slo: Maybe<Slo>;
   gpu_share: Maybe<number>;
+  cpu_cores: Maybe<number>;
   peak_memory_bytes: MemoryUse;
-  alone: Maybe<{ checked_on_hardware: boolean; slowdown: { p50: number; p99: number } }>;
-  blame: Record<'all' | 'slowest', Maybe<Blame>>;
+  alone: Maybe<Alone>;
+  blame: TenantBlame;
   slowest_requests: SlowRequest[];
-  latency_curve: { quantile: number; us: number }[];
+  latency_curve: Quantile[];
 }
 
-interface Gpu {
-  name: string;
-  sm_count: number;
-  memory_bytes: number;
+interface Failure {
+  tenant: string;
+  replica: number;
+  status: string;
+  cause: Maybe<string>;
+}
+
+interface BlockedCalls {
+  tenant: string;
+  call: string;
+  cause: string;
+  kernel: Maybe<string>;
+  queue_depth: number;
+  count: number;
+  total_us: number;
+  longest_us: number;
+  longest_at_us: number;
+  text: string;
+}
+
+interface Starvation {
+  tenant: string;
+  kernel: string;
+  count: number;
+  first_at_us: number;
+  resident_blocks: number;
+  unplaced_blocks: number;
+  text: string;
 }
 
 interface Expectation {
+  outcome: string;
   met: Maybe<boolean>;
+  line: number;
   subject: string;
   expected: string;
   observed: Maybe<string>;
+  text: string;
 }
 
-interface Result extends Stored {
+interface Advice {
+  source: string;
+  checked_on_hardware: boolean;
+  tenant: string;
+  change: string;
+  changed_tenant: Maybe<string>;
+  replicas: Maybe<number>;
+  duration_s: number;
+  requests: number;
+  slo: Slo;
+  meets_every_slo: boolean;
+  text: string;
+}
+
+interface Result {
+  version: number;
   kind: 'result';
-  source: Source;
+  generator: string;
+  source: string;
   checked_on_hardware: Maybe<boolean>;
+  unchecked_because?: Maybe<string>;
   headline: string;
   scenario: string;
   sharing: string;
@@ -84,35 +213,74 @@ interface Result extends Stored {
   warmup_s: number;
   seed: number;
   device: string;
-  gpu: Gpu & { driver: Maybe<string> };
-  parts?: Maybe<{ traced: Maybe<object>; text: string }>;
-  unchecked_because?: Maybe<string>;
-  verdict: { execution: string; text: string };
+  gpu: Card;
+  interrupted: boolean;
+  parts?: Maybe<Parts>;
+  verdict: Verdict;
   tenants: Tenant[];
   peak_memory_bytes: MemoryUse;
-  failures: { tenant: string; replica: number; status: string; cause: Maybe<string> }[];
-  blocked_calls: { tenant: string; text: string }[];
-  starvation: { tenant: string; text: string }[];
-  advice: { text: string }[];
+  failures: Failure[];
+  blocked_calls: BlockedCalls[];
+  starvation: Starvation[];
   expectations?: Expectation[];
+  what_if_gpu: Maybe<string>;
+  advice: Advice[];
+  lost_records: number;
+  warnings: string[];
 }
 
 interface Miss {
   limit: string;
+  tenant: Maybe<string>;
   text: string;
 }
 
-interface Estimate extends Bound {
+interface Interval {
+  low: number;
+  high: number;
+}
+
+interface Profile {
+  profile: string;
+  name: string;
+  generation?: string;
+  sm_count: number;
+  memory_bytes: number;
+}
+
+interface ModelError {
+  relative: number;
+  checked_on_hardware: boolean;
+  unchecked_because: Maybe<string>;
+}
+
+interface Estimate {
+  key: string;
+  limit_us: number;
+  observed_us: Maybe<number>;
   low_us: Maybe<number>;
   high_us: Maybe<number>;
+  met: boolean;
+}
+
+interface TenantTrial extends Served {
+  name: string;
+  replicas: number;
+  status: string;
+  bounds: Estimate[];
+  load: Maybe<number>;
+  overloaded: boolean;
+  replica_memory_bytes: number;
 }
 
 interface Trial {
   fits: boolean;
   marginal: boolean;
   miss: Maybe<Miss>;
+  runs: number;
+  duration_s: number;
   memory_bytes: number;
-  tenants: (Served & { bounds: Estimate[] })[];
+  tenants: TenantTrial[];
 }
 
 interface SizingPoint extends Trial {
@@ -122,96 +290,228 @@ interface SizingPoint extends Trial {
 
 interface SizingAnswer {
   max_replicas: Maybe<number>;
+  min_replicas: Maybe<number>;
   max_rate_rps: Maybe<number>;
   limited_by: Maybe<string>;
+  limit: Maybe<Miss>;
   search_capped: boolean;
-  interval: { low: number; high: number };
+  interval: Interval;
+  marginal: boolean;
   text: string;
-  gpu: Gpu;
+  gpu: Profile;
   sharing: string;
+  time_slice: string;
   not_isolated: string[];
   checked_on_hardware: boolean;
-  model_error: { relative: number };
+  model_error: ModelError;
   curve: SizingPoint[];
 }
 
-interface Sizing extends Stored, SizingAnswer {
-  kind: 'sizing';
-  name: string;
-  tenant: string;
-  varied: 'replicas' | 'rate';
-  headroom: number;
-  caveats: string[];
-  comparison: Maybe<{
-    modes: (SizingAnswer & { mode: string; best: boolean; tied: boolean })[];
-    left_out: { gpu: string; sharing: string; text: string }[];
-    caveats?: string[];
-  }>;
-  verification: Maybe<{ source: Source; outcome: string; text: string; gpu: string; curve: SizingPoint[] }>;
+interface Mode extends SizingAnswer {
+  mode: string;
+  best: boolean;
+  tied: boolean;
 }
 
-interface PlannedNode {
-  node: number;
-  type: string;
-  gpu: Gpu;
+interface LeftOutMode {
+  gpu: string;
+  sharing: string;
+  text: string;
+}
+
+interface Modes {
+  modes: Mode[];
+  left_out: LeftOutMode[];
+  caveats?: string[];
+}
+
+interface Verification {
+  source: string;
+  outcome: string;
+  max_replicas: Maybe<number>;
+  text: string;
+  device: string;
+  gpu: string;
+  ran: string;
+  throttling: Maybe<string[]>;
+  curve: SizingPoint[];
+}
+
+interface Resident {
+  name: string;
+  replicas: number;
+  cpu_cores?: number;
+  mig_profile: Maybe<string>;
+  mig_instance: Maybe<string>;
+  mps_thread_percent: Maybe<number>;
+}
+
+interface Placement {
+  gpu: Profile;
   gpus: number;
   sharing: string;
-  model_error: { checked_on_hardware: boolean };
-  tenants: { name: string; replicas: number; mig_profile: Maybe<string> }[];
+  time_slice: string;
+  slots: number;
+  cpu_cores?: number;
+  tenants: Resident[];
   worst_gpu: Trial;
 }
 
-interface Plan extends Stored {
-  kind: 'plan';
+interface Sizing extends SizingAnswer {
+  version: number;
+  kind: 'sizing';
+  generator: string;
+  source: string;
   name: string;
-  text: string;
+  tenant: string;
+  varied: string;
+  divided: boolean;
+  platform: string;
+  headroom: number;
+  seed: number;
+  interrupted: boolean;
+  memory_checked: boolean;
+  unknown_memory: string[];
+  caveats: string[];
+  warnings: string[];
+  deploy_replicas?: Maybe<number>;
+  cpu_cores?: Maybe<number>;
+  comparison: Maybe<Modes>;
+  verification: Maybe<Verification>;
+  placement: Placement[];
+}
+
+interface Cost {
+  gpus: number;
+  cost: number;
+}
+
+interface LowerBound {
+  cost: number;
+  set_by: string;
+  gap: number;
+}
+
+interface Baseline {
+  gpus: number;
+  cost: number;
+  saving: number;
+}
+
+interface GpuType {
+  name: string;
+  gpu: Profile;
+  sharing: string;
+  price: Maybe<number>;
+  per_node: number;
+  slowdown: number;
+  nodes: number;
+  spare_nodes: number;
+}
+
+interface Service {
+  name: string;
+  replicas: number;
+  rate_rps: Maybe<number>;
+  impossible: Maybe<Miss>;
+}
+
+interface PlannedNode extends Placement {
+  node: number;
+  type: string;
+  model_error: ModelError;
+}
+
+interface Plan {
+  version: number;
+  kind: 'plan';
+  generator: string;
+  source: string;
+  name: string;
+  platform: string;
+  headroom: number;
+  spare_demand: number;
+  seed: number;
+  interrupted: boolean;
   complete: boolean;
+  text: string;
   priced: boolean;
   gpus: number;
   cost: number;
-  headroom: number;
-  spare: { gpus: number; cost: number };
-  lower_bound: { cost: number; set_by: string; gap: number };
+  cpu_cores?: number;
+  spare: Cost;
+  lower_bound: LowerBound;
   optimal: boolean;
-  one_gpu_per_replica: { gpus: number; cost: number; saving: number };
+  one_gpu_per_replica: Baseline;
   checked_on_hardware: boolean;
+  memory_checked: boolean;
+  unknown_memory: string[];
+  mixes_simulated: number;
   caveats: string[];
-  services: { name: string; replicas: number; rate_rps: Maybe<number>; impossible: Maybe<Miss> }[];
+  warnings: string[];
+  gpu_types: GpuType[];
+  services: Service[];
   placement: PlannedNode[];
 }
-
-type Pair<T> = Record<'a' | 'b', Maybe<T>>;
-type FigurePair = Pair<number> & { difference: Maybe<number>; change: Maybe<number> };
-type ComparedFigure =
-  | 'replicas'
-  | 'requests'
-  | 'unfinished'
-  | 'throughput_rps'
-  | 'gpu_share'
-  | 'cpu_cores'
-  | `${keyof Percentiles}_us`;
-type ComparedTenant = Record<ComparedFigure, FigurePair> & {
-  name: string;
-  status: Pair<string>;
-  slo_met: Pair<boolean>;
-};
 
 interface ComparedResult {
   path: string;
   scenario: string;
-  source: Source;
+  source: string;
   checked_on_hardware: Maybe<boolean>;
   gpu: string;
   sharing: string;
+  duration_s: number;
+  interrupted: boolean;
 }
 
-interface Comparison extends Stored {
+interface FigurePair {
+  a: Maybe<number>;
+  b: Maybe<number>;
+  difference: Maybe<number>;
+  change: Maybe<number>;
+}
+
+interface ComparedVerdict {
+  execution: { a: string; b: string };
+  slice_us: FigurePair;
+  switch_us: FigurePair;
+  overlap_us: FigurePair;
+}
+
+interface ComparedTenant {
+  name: string;
+  status: { a: Maybe<string>; b: Maybe<string> };
+  slo_met: { a: Maybe<boolean>; b: Maybe<boolean> };
+  replicas: FigurePair;
+  requests: FigurePair;
+  unfinished: FigurePair;
+  throughput_rps: FigurePair;
+  mean_us: FigurePair;
+  p50_us: FigurePair;
+  p95_us: FigurePair;
+  p99_us: FigurePair;
+  max_us: FigurePair;
+  gpu_share: FigurePair;
+  cpu_cores: FigurePair;
+}
+
+interface Comparison {
+  version: number;
   kind: 'comparison';
+  generator: string;
   headline: string;
   a: ComparedResult;
   b: ComparedResult;
-  verdict: Record<'slice_us' | 'switch_us' | 'overlap_us', FigurePair> & { execution: Pair<string> };
+  verdict: ComparedVerdict;
   tenants: ComparedTenant[];
+  warnings: string[];
+}
+
+interface PackedReplica {
+  tenant: number;
+  number: number;
+  label: string;
 }
 
 interface PackedTable {
@@ -221,10 +521,21 @@ interface PackedTable {
   data: string;
 }
 
-interface PackedTimeline {
-  replicas: { tenant: number; number: number; label: string }[];
-  kernel_names: string[];
-  tables: Record<'slices' | 'requests' | 'kernels' | 'blocks' | 'copies' | 'memory', PackedTable>;
+interface PackedTables {
+  slices: PackedTable;
+  requests: PackedTable;
+  kernels: PackedTable;
+  blocks: PackedTable;
+  copies: PackedTable;
+  memory: PackedTable;
 }
 
-type Plot = import('uplot');
+interface PackedTimeline {
+  version: number;
+  kind: 'page-timeline';
+  generator: string;
+  result_crc32: number;
+  replicas: PackedReplica[];
+  kernel_names: string[];
+  tables: PackedTables;
+}

@@ -4,7 +4,7 @@
 #include "report/page/page_timeline.hpp"
 #include "scenario/request_time.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 namespace {
 
 double blocks_in(const Request& request) {
@@ -53,4 +53,4 @@ bool has_few_blocks(const Scenario& scenario) {
   return blocks <= PageTimeline::most_of_others;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::report

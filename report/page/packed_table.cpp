@@ -5,7 +5,7 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <new>
 
-namespace cotenant {
+namespace cotenant::report {
 
 void append_varint(std::string& bytes, std::int64_t number) {
   auto rest = (static_cast<std::uint64_t>(number) << 1) ^ static_cast<std::uint64_t>(number >> 63);
@@ -27,4 +27,4 @@ std::string deflated_base64(const std::string& bytes) {
   return text;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::report

@@ -9,7 +9,7 @@
 
 #include "base/time.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 
 // Appends a zigzag varint, as in Protocol Buffers.
 void append_varint(std::string& bytes, std::int64_t number);
@@ -58,4 +58,4 @@ class PackedTable {
   std::optional<Instant> cut_at_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::report

@@ -9,21 +9,16 @@
 #include "base/embedded_file.hpp"
 
 namespace cotenant {
-
 std::span<const EmbeddedFile> page_files();
+}
 
+namespace cotenant::report {
 namespace {
 
 constexpr std::string_view data_place = "<!-- data -->";
-constexpr const char* result_key = "result_crc32";
 
 std::string compact_text(const Json& document) {
   return document.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::uint64_t checksum_of(const Json& document) {
-  const std::string text = compact_text(document);
-  return crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
 }
 
 // Only a `<` can end a script element or change how it is read, and JSON has that only inside strings.
@@ -42,10 +37,6 @@ void write_data(AtomicFile& page, std::string_view id, const Json& document) {
 
 }  // namespace
 
-bool has_page(std::string_view kind) {
-  return kind == "result" || kind == "sizing" || kind == "plan" || kind == "comparison";
-}
-
 void write_page(const std::filesystem::path& file, const Json& document, const Json* timeline) {
   const std::string_view frame = page_files().front().content;
   const std::size_t place = frame.rfind(data_place);
@@ -57,12 +48,9 @@ void write_page(const std::filesystem::path& file, const Json& document, const J
   page.commit();
 }
 
-bool belongs_to(const Json& timeline, const Json& result) {
-  return timeline.contains(result_key) && timeline[result_key] == checksum_of(result);
+std::uint64_t checksum_of(const Json& document) {
+  const std::string text = compact_text(document);
+  return crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
 }
 
-void assign_to(Json& timeline, const Json& result) {
-  timeline[result_key] = checksum_of(result);
-}
-
-}  // namespace cotenant
+}  // namespace cotenant::report

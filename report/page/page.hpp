@@ -2,21 +2,15 @@
 
 #include <filesystem>
 
-#include "report/json.hpp"
+#include "results/json.hpp"
 
-namespace cotenant {
-
-// Whether the page can show a document of this kind.
-bool has_page(std::string_view kind);
+namespace cotenant::report {
 
 // Writes report.html: a result, sizing, plan or comparison, and for a result its PageTimeline if there is
 // one.
 void write_page(const std::filesystem::path& file, const Json& document, const Json* timeline = nullptr);
 
-// Whether this PageTimeline was written with this result.
-bool belongs_to(const Json& timeline, const Json& result);
+// By this a timeline names the result that it was written with.
+std::uint64_t checksum_of(const Json& document);
 
-// Marks it so.
-void assign_to(Json& timeline, const Json& result);
-
-}  // namespace cotenant
+}  // namespace cotenant::report

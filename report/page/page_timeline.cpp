@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/output_folder.hpp"
 #include "report/page/page.hpp"
+#include "results/document.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 namespace {
 
 std::int64_t nanoseconds_at(Instant time) {
@@ -17,11 +17,11 @@ std::int64_t nanoseconds_between(Instant begin, Instant end) {
 }
 
 template <std::size_t Columns>
-Json packed_json(PackedTable<Columns>& table) {
-  return {{"rows", table.rows()},
-          {"cut_at_us", table.cut_at() ? json_us(*table.cut_at() - run_start) : Json()},
-          {"columns", table.columns()},
-          {"data", table.pack()}};
+results::PackedTableEntry packed(PackedTable<Columns>& table) {
+  return {.rows = table.rows(),
+          .cut_at_us = table.cut_at() ? std::optional(*table.cut_at() - run_start) : std::nullopt,
+          .columns = {table.columns().begin(), table.columns().end()},
+          .data = table.pack()};
 }
 
 }  // namespace
@@ -74,19 +74,14 @@ void PageTimeline::on(const MemoryRecord& memory) {
 
 Json PageTimeline::finish(const Json& result) {
   for (const ExecutionRecord& slice : open_slices_.unfinished()) add_slice(slice);
-  Json timeline = new_document(page_timeline_kind);
-  assign_to(timeline, result);
-  timeline["replicas"] = Json::array();
-  for (const Replica replica : replicas_of(*scenario_)) {
-    timeline["replicas"].push_back(
-        {{"tenant", replica.tenant}, {"number", replica.number}, {"label", label_of(*scenario_, replica)}});
-  }
+  results::PackedTimelineDocument timeline{.result_crc32 = checksum_of(result)};
+  for (const Replica replica : replicas_of(*scenario_))
+    timeline.replicas.push_back({replica.tenant, replica.number, label_of(*scenario_, replica)});
   for (std::size_t id = 0; id < names_->size(); ++id)
-    timeline["kernel_names"].push_back(names_->name_of(static_cast<NameId>(id)));
-  timeline["tables"] = {{"slices", packed_json(slices_)},   {"requests", packed_json(requests_)},
-                        {"kernels", packed_json(kernels_)}, {"blocks", packed_json(blocks_)},
-                        {"copies", packed_json(copies_)},   {"memory", packed_json(memory_)}};
-  return timeline;
+    timeline.kernel_names.push_back(names_->name_of(static_cast<NameId>(id)));
+  timeline.tables = {packed(slices_), packed(requests_), packed(kernels_),
+                     packed(blocks_), packed(copies_),   packed(memory_)};
+  return results::json_of(std::move(timeline));
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::report

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "analysis/slices.hpp"
-#include "report/json.hpp"
 #include "report/page/packed_table.hpp"
+#include "results/json.hpp"
 #include "scenario/scenario.hpp"
 #include "timeline/name_table.hpp"
 #include "timeline/sink.hpp"
 
-namespace cotenant {
+namespace cotenant::report {
 
 // Keeps what report.html draws of a run: each kind of record from the start, up to its limit.
 // docs/report.md gives the format, and script/unpack.js reads it.
@@ -50,4 +50,4 @@ class PageTimeline final : public Sink {
   PackedTable<4> memory_{{"begin", "replica", "context", "allocated"}, most_of_others / 4};
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::report

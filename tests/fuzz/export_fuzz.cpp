@@ -1,6 +1,5 @@
 #include "base/error.hpp"
-#include "report/deploy/formats.hpp"
-#include "report/deploy/result_file.hpp"
+#include "deploy/formats.hpp"
 #include "tests/fuzz/file_holding.hpp"
 
 namespace {
@@ -23,9 +22,9 @@ void write_every_format(const Allocation& placement) {
   const Deployment deployment{.name = placement.name,
                               .sized_for = placement.platform,
                               .pools = pools_of(placement.name, placement.layouts, nodes)};
-  for (const auto format : {device_plugin_config, operator_config_maps, node_labels, plugin_workloads,
-                            dra_workloads, mig_parted_config, gres_conf, slurm_conf}) {
-    unless_refused([&] { format(deployment); });
+  for (const Format& format : all_formats) {
+    if (const auto* write = std::get_if<FromPlacement*>(&format.write))
+      unless_refused([&] { (*write)(deployment); });
   }
 }
 

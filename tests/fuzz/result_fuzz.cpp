@@ -2,20 +2,22 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "report/comparison.hpp"
-#include "report/stored_result.hpp"
+#include "report/text/terminal.hpp"
 
 // Seeds: tests/fixtures/results
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cotenant;
   try {
-    const Json document = parse_document({reinterpret_cast<const char*>(data), size}, "summary.json");
-    const ComparedResult result = compared_result(document, "result", "summary.json");
-    ComparedResult other = result;
-    if (!other.tenants.empty()) other.tenants.front().figures = other.tenants.back().figures;
-    const Comparison comparison = compare(result, other);
-    document_text(comparison_json(comparison));
-    comparison_text(comparison, {});
+    const Json json = results::parse_document({reinterpret_cast<const char*>(data), size}, "summary.json");
+    const results::Document document = results::document_in(json, "summary.json");
+    results::document_text(results::json_of(document));
+    const auto* result = std::get_if<results::ResultDocument>(&document);
+    if (result == nullptr) return 0;
+    results::ResultDocument other = *result;
+    if (!other.tenants.empty()) other.tenants.front().served = other.tenants.back().served;
+    const auto comparison = results::compare(*result, other, {"a", "b"});
+    results::document_text(results::json_of(comparison));
+    report::comparison_text(comparison, {});
   } catch (const InputError&) {
     return 0;
   }

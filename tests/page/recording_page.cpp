@@ -5,7 +5,7 @@
 #include "planning/prepare.hpp"
 #include "report/page/page.hpp"
 #include "report/page/page_timeline.hpp"
-#include "report/result_json.hpp"
+#include "results/document.hpp"
 #include "tests/support/replay_timeline.hpp"
 
 // The page of a run that was saved with --save-timeline: a measured report on a machine without a GPU.
@@ -15,13 +15,14 @@ int main(int argc, char** argv) try {
   const Scenario scenario = load_scenario(argv[1]);
   NameTable names;
   Analyser analyser(scenario, names);
-  PageTimeline kept(scenario, names, false);
+  report::PageTimeline kept(scenario, names, false);
   Tee both;
   both.add(analyser);
   both.add(kept);
-  const Json result = result_json(analyser.summarise(replay_timeline(argv[2], names, both)));
+  const Json result =
+      results::json_of(results::document_of(analyser.summarise(replay_timeline(argv[2], names, both))));
   const Json timeline = kept.finish(result);
-  write_page(argv[3], result, &timeline);
+  report::write_page(argv[3], result, &timeline);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

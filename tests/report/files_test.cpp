@@ -4,10 +4,8 @@
 
 #include "base/printable.hpp"
 #include "report/requests_csv.hpp"
-#include "report/result_json.hpp"
-#include "report/stored_result.hpp"
-#include "report/table.hpp"
-#include "report/terminal.hpp"
+#include "report/text/table.hpp"
+#include "report/text/terminal.hpp"
 #include "report/trace_writer.hpp"
 #include "tests/analysis/made_timeline.hpp"
 #include "tests/support/scratch.hpp"
@@ -17,10 +15,9 @@ namespace {
 
 using ::testing::HasSubstr;
 using ::testing::Not;
-using ::testing::ThrowsMessage;
 
 TEST(Table, AlignsByWidthOnScreen) {
-  Table table({{"name", Align::left}, {"time"}});
+  report::Table table({{"name", report::Align::left}, {"time"}});
   table.add_row({"日本語", "5 µs"});
   table.add_row({"a\n", "12 ms"});
   table.add_row({""});
@@ -40,28 +37,18 @@ TEST(Terminal, UsersTextCannotSteerIt) {
   made.records.emplace_back(StarvationRecord{.kernel = made.names.intern(name)});
   made.records.emplace_back(ExitRecord{.status = ReplicaStatus::crashed});
   const Summary summary = made.summary({.gpu = name, .failures = {{0, name}}});
-  const std::string text = result_text(summary, {});
+  const std::string text = report::result_text(summary, {});
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
   EXPECT_THAT(text, Not(HasSubstr("\xc2\x9b")));
   EXPECT_THAT(text, HasSubstr("cudaFree waited 5 ms for kernel " + printable(name)));
   EXPECT_THAT(text, HasSubstr("not checked on hardware"));
-  EXPECT_THAT(result_text(summary, {.coloured = true}), HasSubstr("\x1b[1;31m"));
-}
-
-TEST(ResultJson, FiguresThatDoNotApplyAreNull) {
-  const Json document = result_json(MadeTimeline({"idle"}).summary());
-  EXPECT_EQ(document["verdict"]["execution"], "uncontended");
-  for (const char* pointer :
-       {"/verdict/slice_us", "/verdict/switch_us", "/tenants/0/slo_met", "/tenants/0/latency_us/p50",
-        "/tenants/0/latency_us/mean", "/tenants/0/blame/all", "/tenants/0/alone"}) {
-    EXPECT_TRUE(document.at(Json::json_pointer(pointer)).is_null()) << pointer;
-  }
+  EXPECT_THAT(report::result_text(summary, {.coloured = true}), HasSubstr("\x1b[1;31m"));
 }
 
 TEST(Trace, OverlappingKernelsGetTheirOwnTracksAndACutIsTold) {
   const Scratch scratch;
   MadeTimeline made({"a"});
-  TraceWriter trace(scratch.path("trace.json"), made.scenario, made.names, 3);
+  report::TraceWriter trace(scratch.path("trace.json"), made.scenario, made.names, 3);
   const NameId name = made.names.intern("\"\\\xff");
   for (const double begin : {0.0, 50.0, 120.001, 300.0, 400.0}) {
     trace.on(KernelRecord{.name = name, .begin = at_us(begin), .end = at_us(begin + 100)});
@@ -84,7 +71,7 @@ TEST(Trace, OverlappingKernelsGetTheirOwnTracksAndACutIsTold) {
 TEST(Csv, NamesStayTextAndACutIsTold) {
   const Scratch scratch;
   const MadeTimeline made({"=1+1", "a,\"b\""});
-  RequestsCsv csv(scratch.path("requests.csv"), made.scenario, {100});
+  report::RequestsCsv csv(scratch.path("requests.csv"), made.scenario, {100});
   for (const ReplicaIndex replica : {0, 1, 0}) {
     csv.add({{.replica = replica, .end = at_us(3.5)}, {.own_gpu = 1500ns, .tenants = {0us, 2us}}});
   }
@@ -96,25 +83,6 @@ TEST(Csv, NamesStayTextAndACutIsTold) {
 '=1+1,0,0,1,0.000,0.000,3.500,3.500,1.500,0.000,0.000,0.000,0.000,2.000
 "a,""b""",0,0,1,0.000,0.000,3.500,3.500,1.500,0.000,0.000,0.000,0.000,2.000
 )");
-}
-
-TEST(StoredResult, AnythingElseIsRefusedWithItsCause) {
-  const std::string whole = document_text(result_json(MadeTimeline({"a"}).summary()));
-  const auto refused = [](const std::string& text, const char* cause) {
-    EXPECT_THAT([&] { parse_document(text, "f"); }, ThrowsMessage<InputError>(HasSubstr(cause))) << text;
-  };
-  for (std::size_t length = 0; length < whole.size() - 1; length += 7)
-    refused(whole.substr(0, length), "cut short");
-  refused("version: 1", "f:1: not valid JSON");
-  refused("[1]", "not a result");
-  refused(R"({"version": 1})", "not a result");
-  refused(R"({"traceEvents": [)", "not a result");
-  refused(std::string(100'000, '['), "not a result");
-  std::string zeros;
-  for (int value = 0; value < 5'000'000; ++value) zeros += "0,";
-  EXPECT_THROW(parse_document(R"({"version": 1, "kind": "result", "a": [)" + zeros + "0]}", "f"), InputError);
-  refused(R"({"version": 2, "kind": "result"})", "newer cotenant");
-  EXPECT_EQ(parse_document("\xef\xbb\xbf" + whole, "f")["kind"], "result");
 }
 
 }  // namespace

@@ -142,7 +142,13 @@ TEST(Released, ASizingAndAPlanAreExportedAsBeforeOverTheOldFiles) {
     const bool is_job = format == "job" || format == "sbatch";
     const std::string source =
         is_job ? "--image=x" : released(format == "device-plugin" ? "sized" : "planned");
-    succeeded({"export", format, source, "--out", scratch.path(format)});
+    const std::vector<std::string> command{"export", format, source, "--out", scratch.path(format)};
+    if (!is_job && format != "prometheus") {
+      // The stored files lack the comment that the release puts at their top, and by which we know them.
+      EXPECT_THAT(run_cotenant(command).err, HasSubstr("would be lost"));
+      scratch.write(format, "# Written by `cotenant export` from a simulation.\n" + contents_of(entry));
+    }
+    succeeded(command);
     const std::string text = contents_of(scratch.path(format));
     EXPECT_EQ(lines_that_count(without_later_changes(format, text)),
               lines_that_count(without_later_changes(format, contents_of(entry))));

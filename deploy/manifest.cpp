@@ -1,0 +1,118 @@
+#include "deploy/manifest.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "deploy/quoting.hpp"
+
+namespace cotenant::deploy {
+namespace {
+
+std::string cpu_quantity(double cores) {
+  const long millicores = std::max(1L, std::lround(cores * 1000));
+  return millicores % 1000 == 0 ? std::to_string(millicores / 1000) : fmt::format("{}m", millicores);
+}
+
+std::string strategy_of(const Pods& pods) {
+  if (pods.rollout == Rollout::all_at_once) {
+    return "# A terminating pod holds its GPU memory, and no new pod would find room beside it.\n"
+           "# So an update stops all of these pods first: an outage, unless others serve.\n"
+           "type: Recreate\n";
+  }
+  return fmt::format(
+      "# One pod more during an update would be one more than was simulated.\n"
+      "{}rollingUpdate: {{maxSurge: 0, maxUnavailable: 1}}\n",
+      pods.count == 1 ? "# So an update stops this pod first: an outage, unless others serve.\n" : "");
+}
+
+std::string security_context(const Deployment& deployment, const Layout& layout) {
+  if (!layout.shared_by_mps()) return "";
+  return fmt::format(
+      "# MPS serves one user ID at a time. A pod with another one would hang.\nsecurityContext:\n  "
+      "runAsUser: {}\n",
+      deployment.mps_user);
+}
+
+std::string body_of(const Deployment& deployment, const Layout& layout, const Resident& resident,
+                    const Pods& pods) {
+  const std::string service = identifier(resident.name);
+  const auto image = deployment.images.find(resident.name);
+  return fmt::format(
+      R"(  annotations:
+    cotenant/service: {name}
+spec:
+  replicas: {count}
+  strategy:
+{strategy}  selector:
+    matchLabels: {labels}
+  template:
+    metadata:
+      labels: {labels}
+    spec:
+      tolerations:
+        - {{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}}
+{in_spec}      containers:
+        - name: {service}
+          image: {image}
+          resources:
+            requests: {{cpu: {cpu}}}
+{in_container})",
+      fmt::arg("name", yaml_string(resident.name)), fmt::arg("count", pods.count),
+      fmt::arg("strategy", indented(strategy_of(pods), 4)),
+      fmt::arg("labels",
+               fmt::format(R"({{app.kubernetes.io/name: "{}", {}: "{}"}})", service, pool_label, pods.place)),
+      fmt::arg("service", yaml_string(service)),
+      fmt::arg("image", yaml_string(image == deployment.images.end() ? service : image->second)),
+      fmt::arg("cpu", cpu_quantity(resident.cores())),
+      fmt::arg("in_spec", indented(security_context(deployment, layout) + pods.in_spec, 6)),
+      fmt::arg("in_container", indented(pods.in_resources, 12) + indented(pods.in_container, 10)));
+}
+
+std::string outage_warning(const std::string& name, int deployments, int pods) {
+  if (deployments > 1) {
+    return fmt::format(
+        "A rollout of {} means an outage, unless you update its {} Deployments one at a time: each stops its "
+        "pods before it starts new ones.",
+        name, deployments);
+  }
+  return fmt::format(
+      "A rollout of {} means an outage: {}.", name,
+      pods == 1 ? "its single replica stops before the new one starts"
+                : "the GPU has no room for new pods beside terminating ones, so all stop before any starts");
+}
+
+}  // namespace
+
+std::string object_head(std::string_view api_version, std::string_view kind, std::string_view name,
+                        const std::optional<std::string>& in_namespace) {
+  std::string head = fmt::format("---\napiVersion: {}\nkind: {}\nmetadata:\n  name: {}\n", api_version, kind,
+                                 yaml_string(name));
+  if (in_namespace) head += fmt::format("  namespace: {}\n", yaml_string(*in_namespace));
+  return head;
+}
+
+void Manifest::add_object(std::string_view api_version, std::string_view kind, std::string_view name,
+                          const std::string& body) {
+  text_ += object_head(api_version, kind, name, deployment_.kubernetes_namespace) + body;
+}
+
+void Manifest::add_pods(const Layout& layout, const Resident& resident, const Pods& pods) {
+  add_object("apps/v1", "Deployment", identifier(resident.name) + "-" + pods.place,
+             body_of(deployment_, layout, resident, pods));
+  Service& service = services_[resident.name];
+  ++service.deployments;
+  service.pods += pods.count;
+  service.stays_up |= pods.count > 1 && pods.rollout == Rollout::pod_by_pod;
+}
+
+ExportedFile Manifest::file() const {
+  ExportedFile file{text_};
+  for (const auto& [name, service] : services_) {
+    if (!service.stays_up) file.warnings.push_back(outage_warning(name, service.deployments, service.pods));
+  }
+  return file;
+}
+
+}  // namespace cotenant::deploy

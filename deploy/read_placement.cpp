@@ -1,0 +1,151 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "deploy/deployment.hpp"
+#include "deploy/quoting.hpp"
+#include "scenario/limits.hpp"
+#include "scenario/read_profile.hpp"
+
+namespace cotenant::deploy {
+namespace {
+
+using results::PlanDocument;
+using results::SizingDocument;
+
+// For version 0.1.0, which wrote no generation.
+std::optional<Generation> generation_of(const std::string& card) {
+  static const auto by_name = [] {
+    std::map<std::string, Generation> generations;
+    for (const std::string& id : built_in_profiles()) {
+      const ProfilePtr profile = load_profile(id);
+      generations[profile->name] = profile->generation;
+    }
+    return generations;
+  }();
+  const auto known = by_name.find(card);
+  return known == by_name.end() ? std::nullopt : std::optional(known->second);
+}
+
+// A result can have been edited, and its figures go into other systems' files.
+class Checker {
+ public:
+  explicit Checker(const std::filesystem::path& result) : file_(result) {}
+
+  [[nodiscard]] Allocation operator()(const SizingDocument& sizing) const {
+    Allocation allocation = allocation_of(sizing, sizing.answer.checked_on_hardware);
+    allocation.repeats = true;
+    if (!sizing.memory_checked && sizing.answer.limited_by == "memory") {
+      fail("memory_checked",
+           "this result fills the GPU's memory without knowing that of every tenant; give each its `memory`, "
+           "and run size again");
+    }
+    for (const results::Placement& node : sizing.placement) {
+      Layout& added = allocation.layouts.emplace_back(layout_of(node, sizing.memory_checked));
+      if (sizing.divided) keep_to_demand(added, sizing.is_multiplied());
+    }
+    // The files do not show up to which rate they hold.
+    if (sizing.varied == "rate") allocation.caveats.push_back(sizing.answer.text);
+    if (sizing.is_multiplied()) {
+      allocation.caveats.emplace_back(
+          "This result is from version 0.1.0, which dealt logged and periodic requests to the replicas in "
+          "turn. A Kubernetes Service deals at random, which can need more replicas: run size again.");
+    }
+    if (const auto& runs = sizing.verification; runs && runs->source == "measured") {
+      allocation.basis = "a simulation, with runs on a GPU";
+      if (runs->outcome != "confirmed") allocation.caveats.push_back(runs->text);
+    }
+    return allocation;
+  }
+
+  [[nodiscard]] Allocation operator()(const PlanDocument& plan) const {
+    Allocation allocation = allocation_of(plan, plan.checked_on_hardware);
+    for (const auto& node : plan.placement)
+      allocation.layouts.push_back(layout_of(node.placement, plan.memory_checked));
+    // The files do not show who was left out.
+    if (!plan.complete) allocation.caveats.push_back(plan.text);
+    return allocation;
+  }
+
+  Allocation operator()(const auto&) const {
+    fail("kind", "only the results of `size` and `plan` can be deployed");
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& key, const std::string& problem) const {
+    throw InputError({.file = file_, .key = key}, problem);
+  }
+
+  void require_count(const std::string& key, int count, int most) const {
+    if (count < 1 || count > most) fail(key, fmt::format("expected a whole number from 1 to {}", most));
+  }
+
+  [[nodiscard]] Allocation allocation_of(const auto& document, bool checked_on_hardware) const {
+    if (document.placement.empty())
+      fail("placement", "nothing fits in this result, so there is nothing to deploy");
+    Allocation allocation{.name = document.name,
+                          .platform = document.platform,
+                          .basis = checked_on_hardware
+                                       ? "a simulation, not a measurement"
+                                       : "a simulation whose model was not checked on this hardware",
+                          .caveats = document.caveats};
+    std::ranges::copy(document.warnings, std::back_inserter(allocation.caveats));
+    return allocation;
+  }
+
+  void keep_to_demand(Layout& layout, bool multiplied) const {
+    layout.whole_demand = true;
+    std::int64_t replicas = 0;
+    for (Resident& resident : layout.tenants) {
+      if (multiplied) resident.replicas = (resident.replicas + layout.gpus - 1) / layout.gpus;
+      replicas += resident.replicas;
+    }
+    if (replicas > layout.slots)
+      fail("replicas", "those of a divided demand must fit into the slots of one GPU");
+  }
+
+  [[nodiscard]] Layout layout_of(const results::Placement& node, bool memory_checked) const {
+    Layout layout{node, false, results::only_if(memory_checked, node.worst_gpu.memory_bytes)};
+    if (!node.gpu.generation.written) layout.gpu.generation = {generation_of(node.gpu.name)};
+    if (std::max(node.gpu.memory_bytes, layout.memory_used.value_or(Bytes{})) > limits::memory)
+      fail("memory_bytes", "expected a number of bytes");
+    require_count("gpus", node.gpus, most_gpus_per_node);
+    require_count("slots", node.slots, limits::replicas);
+    if (node.tenants.empty()) fail("tenants", "a node needs at least one");
+    for (const Resident& resident : node.tenants) {
+      require_count("replicas", resident.replicas, node.gpus * node.slots);
+      require_count("mps_thread_percent", resident.mps_thread_percent.value_or(100), 100);
+      if (const bool sane = resident.cores() >= 0 && resident.cores() <= limits::instances; !sane)
+        fail("cpu_cores", fmt::format("expected a number from 0 to {}", limits::instances));
+      if (node.sharing == Sharing::mig && !is_plain_word(resident.mig_profile.value_or("")))
+        fail("mig_profile", "expected a MIG profile such as 1g.10gb");
+    }
+    return layout;
+  }
+
+  std::string file_;
+};
+
+}  // namespace
+
+results::Document read_finished(const std::filesystem::path& result) {
+  const std::string file = results::document_file(result);
+  results::Document document = results::document_in(results::read_document(file), file);
+  const auto was_interrupted = [](const auto& any) {
+    if constexpr (requires { any.interrupted; }) return any.interrupted;
+    return false;
+  };
+  const bool interrupted = std::visit(was_interrupted, document);
+  // A sizing that came to its end always names what limits it.
+  const auto* sizing = std::get_if<SizingDocument>(&document);
+  if (!interrupted && (sizing == nullptr || sizing->answer.limited_by)) return document;
+  throw InputError({.file = file, .key = interrupted ? "interrupted" : "limited_by"},
+                   "this result is unfinished, because its command was interrupted; run that command again, "
+                   "and export the new result");
+}
+
+Allocation read_placement(const std::filesystem::path& result) {
+  return std::visit(Checker(result), read_finished(result));
+}
+
+}  // namespace cotenant::deploy

@@ -1,1 +1,0 @@
-cotenant_module(deploy PUBLIC cotenant::report PRIVATE ${YAML_CPP_ARCHIVE})

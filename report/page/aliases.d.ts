@@ -1,0 +1,5 @@
+// The scripts' names for types that documents.d.ts does not declare.
+
+type Source = Result['source'];
+type Bound = BoundOutcome | Estimate;
+type Plot = import('uplot');

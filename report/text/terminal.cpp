@@ -1,0 +1,217 @@
+#include "report/text/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <span>
+
+#include "base/printable.hpp"
+#include "base/readable.hpp"
+#include "report/text/table.hpp"
+#include "results/sentences.hpp"
+
+namespace cotenant::report {
+namespace {
+
+constexpr std::size_t most_lines_in_a_list = 8;
+constexpr std::size_t most_culprits = 3;
+
+std::string share_text(double share) {
+  return share > 0 && share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
+}
+
+std::string result_heading(const Summary& summary, Palette palette) {
+  const bool measured = summary.origin.source == Source::measured;
+  const std::string name =
+      summary.scenario.empty() ? "" : palette.paint(Tone::strong, summary.scenario) + ": ";
+  const std::string warmup =
+      summary.warmup > 0s ? fmt::format(" (the first {} left out)", readable(summary.warmup)) : "";
+  const char* cut = summary.origin.interrupted ? "interrupted before the end of its " : "";
+  return fmt::format("{}{}, {}{}{}\n{}\n", name, to_string(summary.sharing), cut, readable(summary.duration),
+                     warmup,
+                     palette.paint(measured ? Tone::strong : Tone::caution,
+                                   printable(results::source_sentence(summary.origin, summary.unchecked))));
+}
+
+Cell slo_cell(const Summary& summary, const TenantSummary& tenant) {
+  if (failed_as_expected(summary, tenant) && !tenant.slo)
+    return fmt::format("{}, as expected", to_string(tenant.served.status));
+  if (tenant.served.failed()) return {std::string(to_string(tenant.served.status)), Tone::bad};
+  if (!tenant.slo) return "-";
+  if (tenant.served.latency.empty()) return {"MISSED: no request finished", Tone::bad};
+  return {(tenant.slo->met ? "met: " : "MISSED: ") + results::slo_figures(*tenant.slo),
+          tenant.slo->met ? Tone::good : Tone::bad};
+}
+
+std::string latency_table(const Summary& summary, Palette palette) {
+  Table table({{"tenant", Align::left},
+               {"requests"},
+               {"per s"},
+               {"p50"},
+               {"p95"},
+               {"p99"},
+               {"max"},
+               {"SLO", Align::left}});
+  for (const TenantSummary& tenant : summary.tenants) {
+    const TenantLatency& served = tenant.served;
+    const auto at = [&](double quantile) {
+      return served.latency.empty() ? "-" : readable(served.latency.quantile(quantile));
+    };
+    const std::string unfinished =
+        served.unfinished > 0 ? fmt::format(" +{} unfinished", served.unfinished) : "";
+    table.add_row({tenant.name, std::to_string(served.latency.count()) + unfinished,
+                   fmt::format("{:.1f}", served.throughput_per_second()), at(0.5), at(0.95), at(0.99), at(1),
+                   slo_cell(summary, tenant)});
+  }
+  return table.render(palette);
+}
+
+std::string memory_line(const Summary& summary) {
+  const auto seen = results::seen_memory(summary, summary.peak_memory);
+  if (!seen.allocated) return "";
+  if (!seen.total || !seen.contexts)
+    return fmt::format("  Memory peaked at {} beside the contexts, whose size is unknown.\n",
+                       readable(*seen.allocated));
+  const Bytes card = summary.origin.memory;
+  return fmt::format("  Memory peaked at {}{}; contexts took {}.\n", readable(*seen.total),
+                     card.count > 0 ? " of " + readable(card) : "", readable(*seen.contexts));
+}
+
+std::string usage_table(const Summary& summary, Palette palette) {
+  const auto alone = std::ranges::find_if(
+      summary.tenants, [](const TenantSummary& tenant) { return tenant.alone.has_value(); });
+  const std::string slowdown = alone == summary.tenants.end()      ? ""
+                               : alone->alone->checked_on_hardware ? "against alone (simulated)"
+                                                                   : "against alone (simulated, unchecked)";
+  Table table({{"tenant", Align::left},
+               {"replicas"},
+               {"GPU"},
+               {"CPU cores"},
+               {"peak memory"},
+               {slowdown, Align::left}});
+  for (const TenantSummary& tenant : summary.tenants) {
+    const std::optional<Bytes> memory = results::seen_memory(summary, tenant.peak_memory).total;
+    table.add_row(
+        {tenant.name, std::to_string(tenant.replicas), tenant.gpu_share ? share_text(*tenant.gpu_share) : "-",
+         tenant.cpu_cores ? fmt::format("{:.2f}", *tenant.cpu_cores) : "-", memory ? readable(*memory) : "-",
+         tenant.alone
+             ? fmt::format("p50 {:.1f}×, p99 {:.1f}×", tenant.alone->p50_slowdown, tenant.alone->p99_slowdown)
+             : ""});
+  }
+  return table.render(palette) + memory_line(summary);
+}
+
+std::vector<Cell> blame_row(const Summary& summary, std::string name, const char* requests,
+                            const Blame& blame) {
+  const auto share = [&](Duration part) { return part > 0s ? share_text(ratio(part, blame.total())) : "-"; };
+  std::string others;
+  const Blame::Culprits culprits = blame.culprits(most_culprits);
+  for (const int tenant : culprits.named) {
+    others += fmt::format("{}{} {}", others.empty() ? "" : ", ", summary.tenants[tenant].name,
+                          share(blame.tenants[tenant]));
+  }
+  if (culprits.others > 0)
+    others += fmt::format(", {} {}", counted(culprits.others, "other"), share(culprits.waiting_for_others));
+  std::vector<Cell> row{std::move(name),         requests,
+                        readable(blame.total()), share(blame.own_gpu),
+                        share(blame.own_host),   share(blame.queue)};
+  if (!summary.verdict.shared_context) row.emplace_back(share(blame.switches));
+  row.emplace_back(others.empty() ? "-" : others);
+  return row;
+}
+
+std::string blame_table(const Summary& summary, Palette palette) {
+  if (std::ranges::all_of(summary.tenants,
+                          [](const TenantSummary& tenant) { return tenant.blame.requests == 0; }))
+    return "";
+  std::vector<Column> columns{
+      {"tenant", Align::left}, {"requests", Align::left}, {"mean"}, {"own GPU"}, {"own host"}, {"own queue"}};
+  if (!summary.verdict.shared_context) columns.push_back({"switches"});
+  columns.push_back({"waiting for", Align::left});
+  Table table(std::move(columns));
+  for (const TenantSummary& tenant : summary.tenants) {
+    if (tenant.blame.requests == 0) continue;
+    table.add_row(blame_row(summary, tenant.name, "all", tenant.blame.mean));
+    table.add_row(blame_row(summary, "", "slowest 1%", tenant.tail_blame.mean));
+  }
+  return palette.paint(Tone::strong, "Blame") + ": where the latency went\n" + table.render(palette);
+}
+
+Cell expectation_cell(ExpectationOutcome::State state) {
+  using enum ExpectationOutcome::State;
+  if (state == skipped) return {"skipped", Tone::faint};
+  return state == met ? Cell{"met", Tone::good} : Cell{"MISSED", Tone::bad};
+}
+
+std::string expectations_table(const Summary& summary, Palette palette) {
+  if (summary.expectations.empty()) return "";
+  Table table({{"line"},
+               {"outcome", Align::left},
+               {"subject", Align::left},
+               {"expected", Align::left},
+               {"observed", Align::left}});
+  for (const ExpectationOutcome& outcome : summary.expectations) {
+    table.add_row({std::to_string(outcome.line), expectation_cell(outcome.state), outcome.subject,
+                   outcome.expected, outcome.observed});
+  }
+  return palette.paint(Tone::strong, "Expectations") + "\n" + table.render(palette);
+}
+
+template <typename Item, typename Describe>
+std::string titled_list(std::string_view title, const std::vector<Item>& items, Palette palette,
+                        Describe describe) {
+  if (items.empty()) return "";
+  std::string text = palette.paint(Tone::strong, title) + "\n";
+  const auto shown = std::span(items).first(std::min(items.size(), most_lines_in_a_list));
+  for (const Item& item : shown) text += fmt::format("  {}\n", printable(describe(item)));
+  if (shown.size() < items.size())
+    text += fmt::format("  and {} more, which --json lists\n", items.size() - shown.size());
+  return text;
+}
+
+std::string failure_list(const Summary& summary, Palette palette) {
+  std::vector<ReplicaSummary> failed = summary.replicas;
+  std::erase_if(failed, [](const ReplicaSummary& replica) { return !is_failure(replica.status); });
+  return titled_list("Failed", failed, palette, [](const ReplicaSummary& replica) {
+    return fmt::format("{}: {}", replica.label,
+                       replica.cause.empty() ? to_string(replica.status) : replica.cause);
+  });
+}
+
+}  // namespace
+
+std::string result_text(const Summary& summary, Palette palette) {
+  const auto name_of = [&](int tenant) { return summary.tenants[tenant].name + ": "; };
+  const std::vector<std::string> sections{
+      latency_table(summary, palette),
+      usage_table(summary, palette),
+      picture_of(summary, palette),
+      fmt::format(
+          "{} {}\n",
+          palette.paint(Tone::strong, fmt::format("Verdict: {}.", to_string(summary.verdict.execution))),
+          results::verdict_sentence(summary.verdict)),
+      blame_table(summary, palette),
+      titled_list("Host calls that blocked", summary.blocked_calls, palette,
+                  [&](const BlockedCalls& calls) {
+                    return name_of(calls.tenant) + results::blocked_sentence(calls);
+                  }),
+      titled_list("Starvation", summary.starvation, palette,
+                  [&](const Starvation& starvation) {
+                    return name_of(starvation.tenant) + results::starvation_sentence(starvation);
+                  }),
+      failure_list(summary, palette),
+      expectations_table(summary, palette),
+      titled_list("What would help", summary.advice, palette,
+                  [&](const Advice& advice) { return results::advice_sentence(summary, advice); }),
+      palette.paint(exit_code_of(summary) == ExitCode::ok ? Tone::strong : Tone::bad,
+                    results::headline(summary)) +
+          "\n",
+  };
+  std::string text = result_heading(summary, palette);
+  if (const std::string parts = results::parts_sentence(summary); !parts.empty()) text += parts + "\n";
+  for (const std::string& section : sections) {
+    if (!section.empty()) text += "\n" + section;
+  }
+  return text;
+}
+
+}  // namespace cotenant::report

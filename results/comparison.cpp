@@ -1,0 +1,139 @@
+#include "results/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace cotenant::results {
+namespace {
+
+FigurePair paired(Maybe<double> a, Maybe<double> b) {
+  if (!a || !b) return {a, b};
+  return {a, b, *b - *a, *a == 0 ? Maybe<double>() : *b / *a - 1};
+}
+
+Maybe<double> in_microseconds(Maybe<Duration> duration) {
+  return duration ? Maybe<double>(to_microseconds(*duration)) : std::nullopt;
+}
+
+// Either may be null.
+ComparedTenant compared_tenant(const TenantEntry* a, const TenantEntry* b) {
+  const auto both = [&](auto get) {
+    using Value = decltype(get(*a));
+    return Pair<Value>{a ? get(*a) : Value(), b ? get(*b) : Value()};
+  };
+  const auto figure = [&](auto get) {
+    const auto values = both([&](const TenantEntry& tenant) { return Maybe<double>(get(tenant)); });
+    return paired(values.a, values.b);
+  };
+  const auto latency = [&](Figure<Duration> PercentilesEntry::* member) {
+    return figure([&](const auto& tenant) { return in_microseconds(tenant.served.latency_us.*member); });
+  };
+  return {.name = (a ? a : b)->name,
+          .status = both([](const auto& tenant) { return unless_empty(tenant.status); }),
+          .slo_met = both([](const auto& tenant) { return tenant.served.slo_met; }),
+          .replicas = figure([](const auto& tenant) { return tenant.replicas; }),
+          .requests = figure([](const auto& tenant) { return tenant.served.requests; }),
+          .unfinished = figure([](const auto& tenant) { return tenant.served.unfinished; }),
+          .throughput_rps = figure([](const auto& tenant) { return tenant.served.throughput_rps; }),
+          .mean_us = latency(&PercentilesEntry::mean),
+          .p50_us = latency(&PercentilesEntry::p50),
+          .p95_us = latency(&PercentilesEntry::p95),
+          .p99_us = latency(&PercentilesEntry::p99),
+          .max_us = latency(&PercentilesEntry::max),
+          .gpu_share = figure([](const auto& tenant) { return tenant.gpu_share; }),
+          .cpu_cores = figure([](const auto& tenant) { return tenant.cpu_cores; })};
+}
+
+std::vector<ComparedTenant> matched(const std::vector<TenantEntry>& a, const std::vector<TenantEntry>& b) {
+  std::vector<Pair<const TenantEntry*>> pairs;
+  std::map<std::string, std::size_t> places;
+  for (const auto* side : {&a, &b}) {
+    for (const TenantEntry& tenant : *side) {
+      const auto [place, is_new] = places.emplace(tenant.name, pairs.size());
+      if (is_new) pairs.emplace_back();
+      (side == &a && is_new ? pairs[place->second].a : pairs[place->second].b) = &tenant;
+    }
+  }
+  return entries_of(pairs, [](auto pair) { return compared_tenant(pair.a, pair.b); });
+}
+
+ComparedVerdict compared_verdict(const ResultDocument& a, const ResultDocument& b) {
+  // Release 0.1.0 stored the gap between two kernels of a shared context as a switch.
+  const auto of_turns = [](const ResultDocument& result, Maybe<Duration> duration) {
+    const bool takes_turns = result.sharing != Sharing::mps && result.sharing != Sharing::one_process;
+    return takes_turns ? in_microseconds(duration) : std::nullopt;
+  };
+  return {.execution = {a.verdict.execution, b.verdict.execution},
+          .slice_us = paired(of_turns(a, a.verdict.slice_us), of_turns(b, b.verdict.slice_us)),
+          .switch_us = paired(of_turns(a, a.verdict.switch_us), of_turns(b, b.verdict.switch_us)),
+          .overlap_us = paired(in_microseconds(a.verdict.overlap_us), in_microseconds(b.verdict.overlap_us))};
+}
+
+std::string latency_sentence(const std::vector<ComparedTenant>& tenants) {
+  std::string sentence = "No tenant has latencies in both results.";
+  double largest = -1;
+  for (const ComparedTenant& tenant : tenants) {
+    for (const auto& [label, change] :
+         {std::pair{"p50", tenant.p50_us.change}, {"p99", tenant.p99_us.change}}) {
+      if (!change) continue;
+      // Half as long differs as much as twice as long.
+      const double size = std::abs(std::log1p(*change));
+      if (size <= largest) continue;
+      largest = size;
+      sentence =
+          size == 0
+              ? "Each tenant that is in both has the same p50 and p99."
+              : fmt::format("Of all p50 and p99, the {} of {} differs most: it is {:.1f}% {} in B.", label,
+                            tenant.name, 100 * std::abs(*change), *change < 0 ? "lower" : "higher");
+    }
+  }
+  return sentence;
+}
+
+std::string headline_of(const ComparisonDocument& comparison) {
+  std::string text = latency_sentence(comparison.tenants);
+  if (const auto& [a, b] = comparison.verdict.execution; a != b)
+    text += fmt::format(" A is {}, B is {}.", a, b);
+  for (const ComparedTenant& tenant : comparison.tenants) {
+    if (const auto [a, b] = tenant.slo_met; a && b && a != b)
+      return text + fmt::format(" {} meets its SLO only in {}.", tenant.name, *a ? "A" : "B");
+  }
+  return text;
+}
+
+Texts comparison_warnings(const ResultDocument& a, const ResultDocument& b) {
+  Texts warnings;
+  if (a.duration_s != b.duration_s) {
+    warnings.push_back(
+        fmt::format("A ran for {:g} s and B for {:g} s, so their counts and maxima are not comparable",
+                    a.duration_s, b.duration_s));
+  }
+  for (const auto& [side, result] : {std::pair{"A", &a}, std::pair{"B", &b}}) {
+    if (result->interrupted) warnings.push_back(fmt::format("{} was interrupted", side));
+    for (const std::string& warning : result->warnings)
+      warnings.push_back(fmt::format("{}: {}", side, warning));
+  }
+  return warnings;
+}
+
+ComparedResult compared_result(const ResultDocument& result, const Text& path) {
+  return {path,           result.scenario,   result.source,     result.checked_on_hardware, result.gpu.name,
+          result.sharing, result.duration_s, result.interrupted};
+}
+
+}  // namespace
+
+ComparisonDocument compare(const ResultDocument& a, const ResultDocument& b, const Pair<Text>& paths) {
+  ComparisonDocument comparison{.a = compared_result(a, paths.a),
+                                .b = compared_result(b, paths.b),
+                                .verdict = compared_verdict(a, b),
+                                .tenants = matched(a.tenants, b.tenants),
+                                .warnings = comparison_warnings(a, b)};
+  comparison.headline = headline_of(comparison);
+  return comparison;
+}
+
+}  // namespace cotenant::results

@@ -1,0 +1,80 @@
+#include "results/placement.hpp"
+
+#include <cmath>
+
+namespace cotenant::results {
+namespace {
+
+// To three decimals. None for the latency of a request that never ends.
+Maybe<double> rounded(double value) {
+  return only_if(std::isfinite(value), std::round(value * 1000) / 1000);
+}
+
+EstimateEntry estimate_entry(const BoundEstimate& estimate) {
+  const auto [value, low, high] = estimate.microseconds;
+  return {estimate.bound.key, estimate.bound.limit, rounded(value),
+          rounded(low),       rounded(high),        estimate.met};
+}
+
+TenantTrialEntry tenant_trial_entry(const TenantTrial& tenant) {
+  ServedEntry served{tenant.requests, tenant.unfinished, rounded(tenant.throughput_per_second.value),
+                     tenant.slo_met};
+  if (const std::optional<LatencyFigures>& latency = tenant.latency)
+    served.latency_us = {latency->mean, latency->p50, latency->p95, latency->p99, latency->max};
+  return {.name = tenant.name,
+          .replicas = tenant.replicas,
+          .status = Text(to_string(tenant.status)),
+          .served = {served},
+          .bounds = entries_of(tenant.bounds, estimate_entry),
+          .load = tenant.load ? rounded(*tenant.load) : std::nullopt,
+          .overloaded = tenant.queue_grows,
+          .replica_memory_bytes = tenant.replica_memory};
+}
+
+}  // namespace
+
+ProfileEntry profile_entry(const GpuProfile& gpu) {
+  return {gpu.id, gpu.name, {gpu.generation}, gpu.sm_count, gpu.memory};
+}
+
+ModelErrorEntry model_error_entry(const ModelError& error) {
+  return {error.relative, error.unchecked.empty(), unless_empty(error.unchecked)};
+}
+
+Maybe<MissEntry> miss_entry(const std::optional<Miss>& miss) {
+  if (!miss) return std::nullopt;
+  return MissEntry{Text(to_string(miss->limit)), unless_empty(miss->tenant), miss->reason};
+}
+
+TrialEntry trial_entry(const Trial& trial) {
+  return {.fits = trial.fits(),
+          .marginal = !trial.certain,
+          .miss = miss_entry(trial.miss),
+          .runs = trial.runs,
+          .duration_s = to_seconds(trial.duration),
+          .memory_bytes = trial.memory,
+          .tenants = entries_of(trial.tenants, tenant_trial_entry)};
+}
+
+Placement placement_of(const Scenario& scenario, int gpus, int slots, const Trial& trial) {
+  const bool mig = scenario.sharing == Sharing::mig;
+  const auto resident = [&](const Tenant& tenant) {
+    return Resident{
+        .name = tenant.name,
+        .replicas = tenant.replicas,
+        .cpu_cores = {trial.cpu_cores.at(tenant.name)},
+        .mig_profile = mig ? unless_empty(tenant.mig_profile) : std::nullopt,
+        .mig_instance = mig ? unless_empty(tenant.mig_instance) : std::nullopt,
+        .mps_thread_percent = scenario.sharing == Sharing::mps ? tenant.mps_thread_percent : std::nullopt};
+  };
+  return {.gpu = profile_entry(*scenario.gpu),
+          .gpus = gpus,
+          .sharing = scenario.sharing,
+          .time_slice = scenario.time_slice,
+          .slots = slots,
+          .cpu_cores = {cpu_cores_of(scenario, trial)},
+          .tenants = entries_of(scenario.tenants, resident),
+          .worst_gpu = trial_entry(trial)};
+}
+
+}  // namespace cotenant::results

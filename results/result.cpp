@@ -1,0 +1,221 @@
+#include "results/result.hpp"
+
+#include <array>
+#include <span>
+
+#include "analysis/blocked_calls.hpp"
+#include "results/sentences.hpp"
+
+namespace cotenant::results {
+namespace {
+
+constexpr std::size_t slowest_listed = 10;
+constexpr std::size_t most_listed_culprits = 32;
+constexpr std::array curve_quantiles{0.0,  0.01, 0.05,  0.1,   0.2,   0.3,    0.4,  0.5,
+                                     0.6,  0.7,  0.8,   0.85,  0.9,   0.93,   0.95, 0.97,
+                                     0.98, 0.99, 0.995, 0.998, 0.999, 0.9999, 1.0};
+
+VerdictEntry verdict_entry(const Verdict& verdict) {
+  const Text execution(to_string(verdict.execution));
+  if (verdict.execution == Execution::unknown)
+    return {.execution = execution, .text = verdict_sentence(verdict)};
+  return {.execution = execution,
+          .slice_us = verdict.slice,
+          .switch_us = verdict.context_switch,
+          .overlap_us = verdict.overlap,
+          .busy_us = verdict.busy,
+          .context_changes = verdict.context_changes,
+          .mid_kernel_changes = verdict.mid_kernel_changes,
+          .full_slices = verdict.full_slices,
+          .waits = verdict.waits,
+          .interruptions = verdict.interruptions,
+          .text = verdict_sentence(verdict)};
+}
+
+SloEntry slo_entry(const SloOutcome& slo) {
+  SloEntry entry;
+  for (const auto& [bound, observed, met, requests_needed] : slo.latency)
+    entry.latency.push_back({bound.key, bound.limit, observed, met, requests_needed});
+  if (slo.throughput_needed) entry.throughput = {*slo.throughput_needed, slo.throughput_met};
+  return entry;
+}
+
+BlameEntry blame_entry(const Summary& summary, const Blame& blame) {
+  BlameEntry entry{blame.total(), blame.own_gpu, blame.own_host, blame.queue, blame.switches};
+  const Blame::Culprits culprits = blame.culprits(most_listed_culprits);
+  for (const int tenant : culprits.named)
+    entry.waiting_for.push_back({summary.tenants[tenant].name, blame.tenants[tenant]});
+  if (culprits.others > 0) entry.waiting_for.push_back({.us = culprits.waiting_for_others});
+  return entry;
+}
+
+Maybe<MeanBlameEntry> mean_blame_entry(const Summary& summary, const MeanBlame& blame) {
+  if (blame.requests == 0) return std::nullopt;
+  return MeanBlameEntry{blame.requests, {blame_entry(summary, blame.mean)}};
+}
+
+SlowRequestEntry request_entry(const Summary& summary, const BlamedRequest& blamed) {
+  const RequestRecord& request = blamed.request;
+  return {.replica = summary.replicas[request.replica].id.number,
+          .instance = request.instance,
+          .due_us = request.due - run_start,
+          .start_us = request.start - run_start,
+          .end_us = request.end - run_start,
+          .blame = {blame_entry(summary, blamed.blame)}};
+}
+
+TenantEntry tenant_entry(const Summary& summary, const TenantSummary& tenant) {
+  const Distribution& latency = tenant.served.latency;
+  TenantEntry entry{
+      .name = tenant.name,
+      .status = Text(to_string(tenant.served.status)),
+      .failed_as_expected = {failed_as_expected(summary, tenant)},
+      .replicas = tenant.replicas,
+      .served = {{latency.count(), tenant.served.unfinished, tenant.served.throughput_per_second()}},
+      .overloaded = tenant.served.overloaded,
+      .gpu_share = tenant.gpu_share,
+      .cpu_cores = tenant.cpu_cores,
+      .peak_memory_bytes = seen_memory(summary, tenant.peak_memory),
+      .blame = {mean_blame_entry(summary, tenant.blame), mean_blame_entry(summary, tenant.tail_blame)}};
+  if (!latency.empty()) {
+    const auto at = [&](double quantile) { return latency.quantile(quantile); };
+    entry.served.latency_us = {latency.mean(), at(0.5), at(0.95), at(0.99), at(1)};
+    for (const double quantile : curve_quantiles) entry.latency_curve.push_back({quantile, at(quantile)});
+  }
+  if (tenant.slo) {
+    entry.served.slo_met = tenant.slo->met;
+    entry.slo = slo_entry(*tenant.slo);
+  }
+  if (const std::optional<Alone>& alone = tenant.alone) {
+    entry.alone = {.source = "simulated",
+                   .checked_on_hardware = alone->checked_on_hardware,
+                   .requests = alone->requests,
+                   .latency_us = {alone->p50, alone->p99},
+                   .slowdown = {alone->p50_slowdown, alone->p99_slowdown}};
+  }
+  for (const auto& blamed : std::span(tenant.slowest).first(std::min(tenant.slowest.size(), slowest_listed)))
+    entry.slowest_requests.push_back(request_entry(summary, blamed));
+  return entry;
+}
+
+Maybe<PartsEntry> parts_entry(const Summary& summary) {
+  if (summary.origin.programs != ProgramWatch::untraced) return std::nullopt;
+  const Texts untraced{"status", "requests", "unfinished", "throughput_rps", "latency_us", "latency_curve",
+                       "slo",    "slo_met",  "overloaded", "cpu_cores",      "failures"};
+  const Texts traced{"verdict",           "gpu_share",     "blame",     "slowest_requests",
+                     "peak_memory_bytes", "blocked_calls", "starvation"};
+  PartsEntry parts{.untraced = {to_seconds(summary.duration), untraced}, .text = parts_sentence(summary)};
+  if (const std::optional<TracedPart>& part = summary.traced_part) {
+    parts.traced.emplace().part = {{to_seconds(part->duration), traced}};
+    for (std::size_t index = 0; index < part->medians.size(); ++index)
+      parts.traced->tenants.push_back({summary.tenants[index].name, part->medians[index]});
+  }
+  return parts;
+}
+
+std::vector<FailureEntry> failure_entries(const Summary& summary) {
+  std::vector<FailureEntry> failures;
+  for (const ReplicaSummary& replica : summary.replicas) {
+    if (!is_failure(replica.status)) continue;
+    failures.push_back({summary.tenants[replica.id.tenant].name, replica.id.number,
+                        Text(to_string(replica.status)), unless_empty(replica.cause)});
+  }
+  return failures;
+}
+
+BlockedCallsEntry blocked_entry(const Summary& summary, const BlockedCalls& calls) {
+  return {.tenant = summary.tenants[calls.tenant].name,
+          .call = Text(cuda_name(calls.call)),
+          .cause = Text(to_string(calls.cause)),
+          .kernel = unless_empty(calls.kernel),
+          .queue_depth = calls.queue_depth,
+          .count = calls.count,
+          .total_us = calls.total,
+          .longest_us = calls.longest,
+          .longest_at_us = calls.longest_at - run_start,
+          .text = blocked_sentence(calls)};
+}
+
+StarvationEntry starvation_entry(const Summary& summary, const Starvation& starvation) {
+  return {.tenant = summary.tenants[starvation.tenant].name,
+          .kernel = starvation.kernel,
+          .count = starvation.count,
+          .first_at_us = starvation.time - run_start,
+          .resident_blocks = starvation.resident_blocks,
+          .unplaced_blocks = starvation.unplaced_blocks,
+          .text = starvation_sentence(starvation)};
+}
+
+AdviceEntry advice_entry(const Summary& summary, const Advice& advice) {
+  constexpr std::array changes{"fewer-replicas", "mps", "move-neighbour"};
+  const bool changes_a_tenant = advice.change != Advice::Change::mps;
+  return {.source = "simulated",
+          .checked_on_hardware = advice.checked_on_hardware,
+          .tenant = summary.tenants[advice.tenant].name,
+          .change = changes.at(static_cast<std::size_t>(advice.change)),
+          .changed_tenant = only_if(changes_a_tenant, summary.tenants[advice.changed].name),
+          .replicas = only_if(changes_a_tenant, advice.replicas),
+          .duration_s = to_seconds(advice.simulated),
+          .requests = advice.requests,
+          .slo = slo_entry(advice.outcome),
+          .meets_every_slo = advice.meets_every_slo,
+          .text = advice_sentence(summary, advice)};
+}
+
+}  // namespace
+
+MemoryUseEntry seen_memory(const Summary& summary, MemoryUse memory) {
+  if (summary.origin.programs == ProgramWatch::untraced && !summary.traced_part) return {};
+  if (!summary.origin.contexts_known) return {.allocated = memory.allocated};
+  return {.total = memory.total(), .contexts = memory.contexts, .allocated = memory.allocated};
+}
+
+ExpectationEntry expectation_entry(const ExpectationOutcome& outcome) {
+  constexpr std::array words{"met", "missed", "skipped"};
+  const bool tested = outcome.state != ExpectationOutcome::State::skipped;
+  return {.outcome = words.at(static_cast<std::size_t>(outcome.state)),
+          .met = only_if(tested, outcome.state == ExpectationOutcome::State::met),
+          .line = outcome.line,
+          .subject = outcome.subject,
+          .expected = outcome.expected,
+          .observed = only_if(tested, outcome.observed),
+          .text = expectation_sentence(outcome)};
+}
+
+ResultDocument document_of(const Summary& summary) {
+  const Origin& origin = summary.origin;
+  const auto each = [&](const auto& items, auto convert) {
+    return entries_of(items, [&](const auto& item) { return convert(summary, item); });
+  };
+  return {.source = source_word(origin.source),
+          .checked_on_hardware = only_if(origin.source != Source::measured, origin.checked_on_hardware),
+          .unchecked_because = {unless_empty(summary.unchecked)},
+          .headline = headline(summary),
+          .scenario = summary.scenario,
+          .sharing = summary.sharing,
+          .duration_s = to_seconds(summary.duration),
+          .warmup_s = to_seconds(summary.warmup),
+          .seed = summary.seed,
+          .device = origin.device,
+          .gpu = {.name = origin.gpu,
+                  .sm_count = origin.sm_count,
+                  .memory_bytes = only_if(origin.memory.count > 0, origin.memory),
+                  .driver = unless_empty(origin.driver),
+                  .compute_mode = unless_empty(origin.compute_mode),
+                  .throttling = only_if(origin.throttling_known, origin.throttling)},
+          .interrupted = origin.interrupted,
+          .parts = {parts_entry(summary)},
+          .verdict = verdict_entry(summary.verdict),
+          .tenants = each(summary.tenants, tenant_entry),
+          .peak_memory_bytes = seen_memory(summary, summary.peak_memory),
+          .failures = failure_entries(summary),
+          .blocked_calls = each(summary.blocked_calls, blocked_entry),
+          .starvation = each(summary.starvation, starvation_entry),
+          .expectations = {entries_of(summary.expectations, expectation_entry)},
+          .what_if_gpu = unless_empty(summary.what_if_gpu),
+          .advice = each(summary.advice, advice_entry),
+          .lost_records = summary.lost_records,
+          .warnings = summary.warnings};
+}
+
+}  // namespace cotenant::results

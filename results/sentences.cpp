@@ -1,0 +1,208 @@
+#include "results/sentences.hpp"
+
+#include <fmt/core.h>
+
+#include "analysis/blocked_calls.hpp"
+#include "base/readable.hpp"
+
+namespace cotenant::results {
+namespace {
+
+using Met = ExpectationOutcome::State;
+
+// "a", "a and b", "a, b, c and 2 more"
+template <typename Test>
+std::string tenants_that(const Summary& summary, Test test) {
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string> names;
+  for (const TenantSummary& tenant : summary.tenants) {
+    if (test(tenant)) names.push_back(tenant.name);
+  }
+  if (const std::size_t count = names.size(); count > most_named + 1) {
+    names.resize(most_named);
+    names.push_back(fmt::format("{} more", count - most_named));
+  }
+  std::string text;
+  for (std::size_t at = 0; at < names.size(); ++at)
+    text += (at == 0 ? "" : at + 1 == names.size() ? " and " : ", ") + names[at];
+  return text;
+}
+
+std::string slo_sentence(const Summary& summary) {
+  const auto misses = [](const TenantSummary& tenant) { return tenant.slo && !tenant.slo->met; };
+  if (std::ranges::any_of(summary.tenants, misses))
+    return fmt::format("SLO missed by {}.", tenants_that(summary, misses));
+  const auto has_slo = [](const TenantSummary& tenant) { return tenant.slo.has_value(); };
+  return std::ranges::any_of(summary.tenants, has_slo) ? "Every SLO is met." : "No tenant has an SLO.";
+}
+
+std::string expectations_headline(const Summary& summary) {
+  const std::int64_t missed = count_expectations(summary, Met::missed);
+  const std::int64_t tested = missed + count_expectations(summary, Met::met);
+  if (tested == 0) return "No expectation applies to this GPU.";
+  if (missed > 0) return fmt::format("{} of {} missed.", missed, counted(tested, "expectation"));
+  return tested == std::ssize(summary.expectations) ? "Every expectation is met."
+                                                    : "Every expectation for this GPU is met.";
+}
+
+std::string bound_figures(const BoundOutcome& outcome) {
+  const auto& [key, quantile, limit] = outcome.bound;
+  if (!outcome.observed) return fmt::format("{} unfinished > {}", key, readable(limit));
+  // Three digits may not show a near miss.
+  const bool alike = !outcome.met && readable(*outcome.observed) == readable(limit);
+  const std::string observed =
+      alike ? fmt::format("{} µs", to_microseconds(*outcome.observed)) : readable(*outcome.observed);
+  return fmt::format("{} {} {} {}", key, observed, outcome.met ? "≤" : ">", readable(limit));
+}
+
+std::string change_of(const Summary& summary, const Advice& advice) {
+  const TenantSummary& changed = summary.tenants[advice.changed];
+  switch (advice.change) {
+    case Advice::Change::fewer_replicas:
+      return fmt::format("With {} of {} instead of {}", counted(advice.replicas, "replica"), changed.name,
+                         changed.replicas);
+    case Advice::Change::move_neighbour:
+      return fmt::format("With {} on another GPU", changed.name);
+    case Advice::Change::mps:
+      break;
+  }
+  return "Under MPS";
+}
+
+}  // namespace
+
+const char* source_word(Source source) {
+  return source == Source::measured ? "measured" : "simulated";
+}
+
+std::string source_sentence(const Origin& origin, const std::string& unchecked_because) {
+  if (origin.source == Source::measured) {
+    return fmt::format(
+        "Measured on {} ({}){}", origin.gpu, origin.device,
+        origin.programs == ProgramWatch::traced ? ", with the programs slowed by tracing" : "");
+  }
+  const std::string reason = unchecked_because.empty() ? "" : ": " + unchecked_because;
+  return fmt::format("Simulated, not measured: {}{}{}", origin.gpu,
+                     origin.device == "virtual" ? " as a virtual device" : "",
+                     origin.checked_on_hardware ? "" : " (model not checked on hardware" + reason + ")");
+}
+
+std::string headline(const Summary& summary) {
+  std::string text = summary.origin.interrupted ? "Interrupted; these are the results so far. " : "";
+  const std::string failed = tenants_that(summary, [&](const TenantSummary& tenant) {
+    return tenant.served.failed() && !failed_as_expected(summary, tenant);
+  });
+  if (!failed.empty()) text += fmt::format("A worker of {} failed. ", failed);
+  if (!summary.expectations.empty()) text += expectations_headline(summary) + " ";
+  text += slo_sentence(summary);
+  const std::string overloaded =
+      tenants_that(summary, [](const TenantSummary& tenant) { return tenant.served.overloaded; });
+  if (!overloaded.empty()) text += fmt::format(" For {} the queue grows without bound.", overloaded);
+  return text;
+}
+
+std::string verdict_sentence(const Verdict& verdict) {
+  const std::string cost =
+      verdict.context_switch ? fmt::format(" A switch cost {}.", readable(*verdict.context_switch)) : "";
+  switch (verdict.execution) {
+    case Execution::concurrent:
+      return fmt::format(
+          "Kernels of different replicas ran at the same instant for {}{:.0f}% of the busy time.",
+          verdict.overlap < verdict.busy / 100 ? "under " : "",
+          std::max(1.0, 100 * ratio(verdict.overlap, verdict.busy)));
+    case Execution::time_sliced:
+      return fmt::format("Replicas took turns{}, and {} of {} came in the middle of a kernel.{}",
+                         verdict.slice ? " in slices of " + readable(*verdict.slice) : "",
+                         verdict.mid_kernel_changes, counted(verdict.context_changes, "context change"),
+                         cost);
+    case Execution::kernel_exclusive:
+      if (verdict.shared_context)
+        return "Replicas waited for each other, because no kernel left room on the SMs for another's.";
+      return "Replicas waited for each other, but took turns between kernels." + cost;
+    case Execution::unknown:
+      return "The kernels of a program were not seen.";
+    case Execution::uncontended:
+      break;
+  }
+  return verdict.busy > 0s ? "Nobody waited for anybody." : "No kernel ran.";
+}
+
+std::string slo_figures(const SloOutcome& outcome) {
+  std::string text;
+  const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
+  for (const BoundOutcome& bound : outcome.latency) {
+    if (outcome.met || !bound.met) add(bound_figures(bound));
+  }
+  if (outcome.throughput_needed && (outcome.met || !outcome.throughput_met)) {
+    add(fmt::format("throughput {} {:g}/s", outcome.throughput_met ? "≥" : "<", *outcome.throughput_needed));
+  }
+  if (outcome.queue_grows) add("the queue grows without bound");
+  return text;
+}
+
+std::string blocked_sentence(const BlockedCalls& calls) {
+  using enum BlockedCalls::Cause;
+  const std::string awaited = !calls.kernel.empty()        ? " for kernel " + calls.kernel
+                              : calls.cause == own_kernels ? " for its own kernels"
+                                                           : "";
+  std::string text =
+      fmt::format("{} {} {}{}", cuda_name(calls.call), calls.cause == unknown ? "took" : "waited",
+                  readable(calls.longest), awaited);
+  switch (calls.cause) {
+    case full_queue:
+      text += fmt::format(" because the launch queue was full, with {} queued",
+                          counted(calls.queue_depth, "kernel"));
+      break;
+    case launch_blocking:
+      text += " because launches are blocking (CUDA_LAUNCH_BLOCKING=1)";
+      break;
+    case local_memory:
+      text += " because the launched kernel needs more local memory";
+      break;
+    case pageable_copy:
+      text += " because the host memory is pageable";
+      break;
+    case unknown:
+      text += " in the driver or the operating system";
+      break;
+    case own_kernels:
+      break;
+  }
+  if (calls.count > 1)
+    text += fmt::format(" (the longest of {} such calls, {} in all)", calls.count, readable(calls.total));
+  return text;
+}
+
+std::string starvation_sentence(const Starvation& starvation) {
+  return fmt::format(
+      "kernel {} starved{}: its {} waited for {} that could not be placed until they had ended",
+      starvation.kernel, starvation.count > 1 ? fmt::format(" {} times", starvation.count) : "",
+      counted(starvation.resident_blocks, "resident block"), counted(starvation.unplaced_blocks, "block"));
+}
+
+std::string expectation_sentence(const ExpectationOutcome& outcome) {
+  return fmt::format("{}: expected {}; {}: {}", outcome.subject, outcome.expected,
+                     outcome.state == Met::skipped ? "skipped" : "observed", outcome.observed);
+}
+
+std::string parts_sentence(const Summary& summary) {
+  if (summary.origin.programs != ProgramWatch::untraced) return "";
+  const std::string first = "Latencies, throughput, SLOs and CPU cores were measured without tracing. ";
+  if (!summary.traced_part) return first + "There is no traced part, and so no verdict, blame or memory.";
+  return first + fmt::format(
+                     "The verdict, GPU shares, memory, blame and timeline come from a second part of {}, in "
+                     "which the programs were traced and may have been slower.",
+                     readable(summary.traced_part->duration));
+}
+
+std::string advice_sentence(const Summary& summary, const Advice& advice) {
+  const auto is_thin = [&](const BoundOutcome& bound) { return advice.requests < bound.requests_needed; };
+  return fmt::format(
+      "{}, {} meets its SLO in a simulation of {} ({}{}{}): {}.{}", change_of(summary, advice),
+      summary.tenants[advice.tenant].name, readable(advice.simulated),
+      std::ranges::any_of(advice.outcome.latency, is_thin) ? "only " : "",
+      counted(advice.requests, "request"), advice.checked_on_hardware ? "" : ", not checked on hardware",
+      slo_figures(advice.outcome), advice.meets_every_slo ? "" : " Another tenant then misses its own.");
+}
+
+}  // namespace cotenant::results

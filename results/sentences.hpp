@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/summary.hpp"
+
+// A result in plain words, the same in the terminal, the JSON document and the page. They hold users' text
+// unescaped.
+namespace cotenant::results {
+
+// "measured" or "simulated"
+const char* source_word(Source source);
+// "Measured on NVIDIA H100 (cuda:0)", "Simulated, not measured: NVIDIA L4 (model not checked ...)"
+std::string source_sentence(const Origin& origin, const std::string& unchecked_because = "");
+
+// The answer: who failed, who missed an SLO, or that all is well.
+std::string headline(const Summary& summary);
+
+std::string verdict_sentence(const Verdict& verdict);
+
+// "p99 18.8 ms > 5 ms"
+std::string slo_figures(const SloOutcome& outcome);
+
+// "cudaFree waited 198 ms for kernel train"
+std::string blocked_sentence(const BlockedCalls& calls);
+
+std::string starvation_sentence(const Starvation& starvation);
+
+// "kernel b: expected after a, observed started 2 ms before a ended"
+std::string expectation_sentence(const ExpectationOutcome& outcome);
+
+// Which figures come from which part of a real run. Empty for a run without users' own programs.
+std::string parts_sentence(const Summary& summary);
+
+std::string advice_sentence(const Summary& summary, const Advice& advice);
+
+}  // namespace cotenant::results

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <variant>
+
+#include "planning/modes.hpp"
+#include "planning/verification.hpp"
+#include "results/placement.hpp"
+
+// The document of `size`.
+namespace cotenant::results {
+
+// Replicas, or a rate.
+using Amount = std::variant<int, double>;
+
+struct IntervalEntry {
+  BOOST_HANA_DEFINE_STRUCT(IntervalEntry, (Amount, low), (Amount, high));
+};
+struct SizingPointEntry {
+  BOOST_HANA_DEFINE_STRUCT(SizingPointEntry, (int, replicas), (Maybe<double>, rate_rps),
+                           (Inline<TrialEntry>, trial));
+};
+// What a sizing and each row of its table of modes have in common.
+struct SizingAnswerEntry {
+  BOOST_HANA_DEFINE_STRUCT(SizingAnswerEntry, (Maybe<int>, max_replicas), (Maybe<int>, min_replicas),
+                           (Maybe<double>, max_rate_rps), (Maybe<Text>, limited_by),
+                           (Maybe<MissEntry>, limit), (bool, search_capped), (IntervalEntry, interval),
+                           (bool, marginal), (Text, text), (ProfileEntry, gpu), (Sharing, sharing),
+                           (TimeSlice, time_slice), (Texts, not_isolated), (bool, checked_on_hardware),
+                           (ModelErrorEntry, model_error), (std::vector<SizingPointEntry>, curve));
+};
+
+struct ModeEntry {
+  BOOST_HANA_DEFINE_STRUCT(ModeEntry, (Text, mode), (bool, best), (bool, tied),
+                           (Inline<SizingAnswerEntry>, answer));
+};
+struct LeftOutModeEntry {
+  BOOST_HANA_DEFINE_STRUCT(LeftOutModeEntry, (Text, gpu), (Sharing, sharing), (Text, text));
+};
+struct ModesEntry {
+  BOOST_HANA_DEFINE_STRUCT(ModesEntry, (std::vector<ModeEntry>, modes),
+                           (std::vector<LeftOutModeEntry>, left_out), (Added<Texts>, caveats));
+};
+struct VerificationEntry {
+  BOOST_HANA_DEFINE_STRUCT(VerificationEntry, (Text, source), (Text, outcome), (Maybe<int>, max_replicas),
+                           (Text, text), (Text, device), (Text, gpu), (Text, ran), (Maybe<Texts>, throttling),
+                           (std::vector<SizingPointEntry>, curve));
+};
+
+struct SizingDocument {
+  static constexpr std::string_view kind = "sizing";
+  BOOST_HANA_DEFINE_STRUCT(SizingDocument, (Text, source), (Text, name), (Text, tenant), (Text, varied),
+                           (bool, divided), (ClusterPlatform, platform), (double, headroom),
+                           (std::uint64_t, seed), (bool, interrupted), (bool, memory_checked),
+                           (Texts, unknown_memory), (Texts, caveats), (Texts, warnings),
+                           (Inline<SizingAnswerEntry>, answer), (Added<Maybe<int>>, deploy_replicas),
+                           (Added<Maybe<double>>, cpu_cores), (Maybe<ModesEntry>, comparison),
+                           (Maybe<VerificationEntry>, verification), (std::vector<Placement>, placement));
+
+  // Version 0.1.0 multiplied a divided demand's placement by the node's GPUs.
+  [[nodiscard]] bool is_multiplied() const { return divided && !deploy_replicas.written; }
+};
+
+// All that `size` found.
+struct SizingReport {
+  Sizing sizing;
+  std::optional<ModeComparison> comparison;
+  std::optional<Verification> verification;
+  bool interrupted = false;
+
+  // The point to deploy: the recommended one, unless a real GPU did not bear it out.
+  [[nodiscard]] std::optional<std::size_t> deployed() const;
+  // The answer, or fewer where a real GPU held fewer.
+  [[nodiscard]] int replicas_that_fit() const;
+};
+
+SizingDocument document_of(const SizingReport& report);
+
+// In plain words, the same in the terminal and the document. They hold users' text unescaped.
+std::string answer_sentence(const Sizing& sizing);
+// What the reader must know before trusting the answer.
+std::vector<std::string> caveats_of(const SizingReport& report);
+std::string verification_sentence(const Sizing& sizing, const Verification& verification);
+std::string amount_text(const Sizing& sizing, std::optional<std::size_t> point);  // "3", or "212/s"
+std::string mode_name(const Sizing& sizing);                                      // "mig 1g.10gb"
+std::string cores_text(double cores);  // "49 CPU cores", rounded up
+std::vector<std::string> not_isolated(Sharing sharing, ClusterPlatform platform);
+std::string unchecked_sentence(const ModelError& error);
+inline constexpr std::string_view overlap_caveat =
+    "Under MPS and in one process, the model leaves out caches and memory bandwidth. Real kernels that "
+    "saturate them slow each other more.";
+
+}  // namespace cotenant::results

@@ -8,7 +8,6 @@
 #include "analysis/memory_watch.hpp"
 #include "analysis/warnings.hpp"
 #include "scenario/ignored_keys.hpp"
-#include "scenario/shared_context.hpp"
 #include "scenario/unchecked.hpp"
 #include "timeline/long_calls.hpp"
 

@@ -1,6 +1,5 @@
 #include "analysis/contention.hpp"
 
-#include "scenario/shared_context.hpp"
 
 namespace cotenant {
 
@@ -8,8 +7,8 @@ Contention::Contention(const Scenario& scenario, const Roster& roster)
     : roster_(&roster),
       occupancies_(roster.partitions() > 1 ? roster.partitions() + 1 : 1,
                    Occupancy(roster.replicas(), run_start + scenario.warmup, run_start + scenario.duration,
-                             shares_context(scenario.sharing))),
-      turns_(roster.partitions(), shares_context(scenario.sharing)),
+                             scenario.mode().shares_sms)),
+      turns_(roster.partitions(), scenario.mode().shares_sms),
       blamer_(roster, occupancies_),
       glimpse_(roster.replicas(), run_start + scenario.warmup) {}
 

@@ -6,7 +6,6 @@
 #include <span>
 
 #include "base/overloaded.hpp"
-#include "scenario/due_times.hpp"
 
 namespace cotenant {
 namespace {
@@ -40,7 +39,7 @@ double sum_from(const std::array<double, QueueTrend::parts>& values, int first) 
 
 QueueTrend::QueueTrend(const Scenario& scenario, const Tenant& tenant)
     : tenant_(&tenant),
-      has_neighbours_(scenario.sharing != Sharing::mig || !tenant.mig_instance.empty()),
+      has_neighbours_(!scenario.mode().partitions || !tenant.mig_instance.empty()),
       end_(run_start + scenario.duration),
       part_length_(std::max<Duration>(scenario.duration / parts, 1ns)),
       queues_(tenant.replicas, Queue{.last_short = run_start + tenant.start}) {}

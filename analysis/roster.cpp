@@ -11,7 +11,7 @@ Roster::Roster(const Scenario& scenario) : tenants_(scenario.tenants.size()) {
     Place place{.tenant = replica.tenant,
                 .first_instance = instances_,
                 .instances = static_cast<std::size_t>(tenant.instances)};
-    if (scenario.sharing == Sharing::mig) {
+    if (scenario.mode().partitions) {
       const std::size_t owner = tenant.mig_instance.empty() ? places_.size() : 0;
       place.partition =
           mig_instances.try_emplace({tenant.mig_instance, owner}, mig_instances.size()).first->second;

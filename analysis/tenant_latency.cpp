@@ -67,26 +67,4 @@ std::optional<SloOutcome> TenantLatency::slo_outcome() const {
   return outcome;
 }
 
-bool is_failure(ReplicaStatus status) {
-  return status != ReplicaStatus::ok && status != ReplicaStatus::interrupted;
-}
-
-std::string_view to_string(ReplicaStatus status) {
-  switch (status) {
-    case ReplicaStatus::ok:
-      return "ok";
-    case ReplicaStatus::out_of_memory:
-      return "out-of-memory";
-    case ReplicaStatus::crashed:
-      return "crashed";
-    case ReplicaStatus::hung:
-      return "hung";
-    case ReplicaStatus::interrupted:
-      return "interrupted";
-    case ReplicaStatus::failed:
-      break;
-  }
-  return "failed";
-}
-
 }  // namespace cotenant

@@ -58,9 +58,4 @@ struct TenantLatency {
   [[nodiscard]] std::optional<SloOutcome> slo_outcome() const;
 };
 
-bool is_failure(ReplicaStatus status);
-
-// As results spell it: "out-of-memory".
-std::string_view to_string(ReplicaStatus status);
-
 }  // namespace cotenant

@@ -16,8 +16,9 @@ if(COTENANT_HAS_CUDA)
   file(GLOB fetched_nvml ${PROJECT_SOURCE_DIR}/build-nvml/targets/*/include)
   find_path(NVML_INCLUDE_DIR nvml.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATHS ${fetched_nvml})
   if(NOT NVML_INCLUDE_DIR)
-    message(FATAL_ERROR "The CUDA Toolkit lacks nvml.h. Install its package cuda-nvml-dev (libnvidia-ml-dev on Debian "
-                        "and Ubuntu), or give -DNVML_INCLUDE_DIR=FOLDER. With micromamba on the PATH, "
-                        "scripts/quickstart gets the header. -DCOTENANT_CUDA=OFF builds without it, and only simulates.")
+    message(WARNING "The CUDA Toolkit lacks nvml.h, so this build simulates but cannot run on a real GPU. Install its "
+                    "package cuda-nvml-dev (libnvidia-ml-dev on Debian and Ubuntu), or give -DNVML_INCLUDE_DIR=FOLDER. "
+                    "With micromamba on the PATH, scripts/quickstart gets the header.")
+    set(COTENANT_HAS_CUDA OFF)
   endif()
 endif()

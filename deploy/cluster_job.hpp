@@ -21,7 +21,7 @@ struct ClusterJob {
   [[nodiscard]] std::string name() const {
     return "cotenant-" + (scenario ? "run-" + identifier(scenario->name) : "calibrate");
   }
-  [[nodiscard]] bool needs_whole_gpu() const { return !scenario || scenario->sharing != Sharing::mig; }
+  [[nodiscard]] bool needs_whole_gpu() const { return !scenario || !scenario->mode().partitions; }
   [[nodiscard]] std::chrono::minutes time_limit() const {
     const Duration playing = scenario ? scenario->duration + scenario->drain : Duration{};
     return std::chrono::ceil<std::chrono::minutes>(playing) + 15min;

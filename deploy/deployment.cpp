@@ -21,7 +21,7 @@ std::optional<std::string> obstacle(const Layout& layout, ClusterPlatform sized_
            "was simulated without that";
   }
   if (platform == ClusterPlatform::dra && layout.gpus > 1 && layout.bound_to_node() &&
-      layout.sharing != Sharing::mig) {
+      !mode_of(layout.sharing).partitions) {
     return "this result leaves open which of a node's GPUs a replica gets, and a claim must name one";
   }
   return std::nullopt;

@@ -20,7 +20,7 @@ struct Layout : results::Placement {
 
   // On other nodes or GPUs than these, the tenants could meet in mixes that were not simulated.
   [[nodiscard]] bool bound_to_node() const { return tenants.size() > 1 && !whole_demand; }
-  [[nodiscard]] bool shared_by_mps() const { return sharing == Sharing::mps && slots > 1; }
+  [[nodiscard]] bool shared_by_mps() const { return mode_of(sharing).has_server && slots > 1; }
   [[nodiscard]] int occupied_gpus() const { return whole_demand ? 1 : gpus; }
   // What nodes must agree in to be interchangeable.
   [[nodiscard]] auto setup() const {

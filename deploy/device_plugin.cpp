@@ -40,17 +40,17 @@ void require_plugin_starts(const Deployment& deployment) {
 }
 
 std::string config_name(const Layout& layout) {
-  if (layout.sharing == Sharing::mig) return "mig-mixed";
+  if (mode_of(layout.sharing).partitions) return "mig-mixed";
   if (layout.slots < 2) return "unshared";
-  return fmt::format("{}-{}", layout.sharing == Sharing::mps ? "mps" : "time-slicing", layout.slots);
+  return fmt::format("{}-{}", mode_of(layout.sharing).has_server ? "mps" : "time-slicing", layout.slots);
 }
 
 std::string config_of(const Layout& layout) {
-  const bool mig = layout.sharing == Sharing::mig;
+  const bool mig = mode_of(layout.sharing).partitions;
   std::string text = fmt::format("version: v1\nflags:\n  migStrategy: {}\n", mig ? "mixed" : "none");
   // Released plugins refuse fewer than two replicas.
   if (mig || layout.slots < 2) return text;
-  const bool mps = layout.sharing == Sharing::mps;
+  const bool mps = mode_of(layout.sharing).has_server;
   return text + fmt::format(R"(sharing:
   {}:
     failRequestsGreaterThanOne: true
@@ -70,7 +70,7 @@ std::map<std::string, std::string> configs_of(const Deployment& deployment) {
 
 bool uses_mig(const Deployment& deployment) {
   return std::ranges::any_of(deployment.pools,
-                             [](const Pool& pool) { return pool.layout.sharing == Sharing::mig; });
+                             [](const Pool& pool) { return mode_of(pool.layout.sharing).partitions; });
 }
 
 bool uses_mps(const Deployment& deployment) {
@@ -130,7 +130,7 @@ std::string affinity_for(const Pool& pool) {
             - {{key: {}, operator: In, values: ["{}"]}}
 )",
                                  pool_label, pool.label);
-  if (pool.layout.bound_to_node() && pool.layout.sharing != Sharing::mig) {
+  if (pool.layout.bound_to_node() && !mode_of(pool.layout.sharing).partitions) {
     text += fmt::format(
         R"(            # With another number of GPUs, pods could meet in mixes that were not simulated.
             - {{key: nvidia.com/gpu.count, operator: In, values: ["{}"]}}
@@ -187,7 +187,7 @@ set -eu
     // A node keeps its earlier MIG layout until it is given another.
     const std::string labels = fmt::format(
         "{}={} nvidia.com/device-plugin.config={} nvidia.com/mig.config={}", pool_label, pool.label,
-        config_name(layout), layout.sharing == Sharing::mig ? mig_config_name(layout) : "all-disabled");
+        config_name(layout), mode_of(layout.sharing).partitions ? mig_config_name(layout) : "all-disabled");
     script += "\n";
     if (!layout.gpu.name.empty()) {
       script += fmt::format("# Simulated as {} x {}, with {}\n", layout.gpus, yaml_string(layout.gpu.name),
@@ -207,7 +207,7 @@ ExportedFile plugin_workloads(const Deployment& deployment) {
   for (const Pool& pool : deployment.pools) {
     for (const Resident& resident : pool.layout.tenants) {
       const std::string resource =
-          pool.layout.sharing == Sharing::mig ? "mig-" + *resident.mig_profile : "gpu";
+          mode_of(pool.layout.sharing).partitions ? "mig-" + *resident.mig_profile : "gpu";
       manifest.add_pods(pool.layout, resident,
                         {.place = pool.label,
                          .count = pool.replicas_of(resident),

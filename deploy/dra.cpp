@@ -19,7 +19,7 @@ std::optional<int> common_thread_percent(const Layout& layout) {
 }
 
 std::string sharing_parameters(const Layout& layout) {
-  if (layout.sharing != Sharing::mps) {
+  if (!mode_of(layout.sharing).has_server) {
     constexpr std::array intervals{"Default", "Short", "Medium", "Long"};
     return fmt::format("strategy: TimeSlicing\ntimeSlicingConfig:\n  interval: {}\n",
                        intervals.at(static_cast<std::size_t>(layout.time_slice)));
@@ -79,7 +79,7 @@ Rollout rollout_on_shared_claim(const Layout& layout) {
   // What an MPS server takes from Volta on.
   constexpr int mps_clients = 48;
   const bool fits_twice = layout.memory_used && *layout.memory_used * 2 <= layout.gpu.memory_bytes &&
-                          (layout.sharing != Sharing::mps || layout.slots * 2 <= mps_clients);
+                          (!mode_of(layout.sharing).has_server || layout.slots * 2 <= mps_clients);
   return fits_twice ? Rollout::pod_by_pod : Rollout::all_at_once;
 }
 
@@ -122,7 +122,7 @@ void add_gpu_claims(Manifest& manifest, const Pool& pool) {
       for (const Resident& resident : layout.tenants) {
         Pods pods = claimants(claim, share_of(resident), "resourceClaimName", claim);
         pods.rollout = rollout_on_shared_claim(layout);
-        if (layout.sharing == Sharing::mps && resident.mps_thread_percent && !common_thread_percent(layout)) {
+        if (mode_of(layout.sharing).has_server && resident.mps_thread_percent && !common_thread_percent(layout)) {
           pods.in_container =
               fmt::format("env:\n  - {{name: CUDA_MPS_ACTIVE_THREAD_PERCENTAGE, value: \"{}\"}}\n",
                           *resident.mps_thread_percent);
@@ -142,7 +142,7 @@ ExportedFile dra_workloads(const Deployment& deployment) {
       "# Needs Kubernetes 1.34, and the DRA driver's feature gate TimeSlicingSettings, or MPSSupport for "
       "MPS.\n");
   for (const Pool& pool : deployment.pools) {
-    if (pool.layout.sharing == Sharing::mig) {
+    if (mode_of(pool.layout.sharing).partitions) {
       add_mig_claims(manifest, pool);
     } else {
       add_gpu_claims(manifest, pool);

@@ -15,7 +15,7 @@ std::string mig_config_name(const Layout& layout) {
 ExportedFile mig_parted_config(const Deployment& deployment) {
   std::map<std::string, std::string> configs;
   for (const Pool& pool : deployment.pools) {
-    if (pool.layout.sharing != Sharing::mig) continue;
+    if (!mode_of(pool.layout.sharing).partitions) continue;
     std::string devices;
     for (const auto& [profile, count] : mig_instances(pool.layout)) {
       devices += fmt::format("        {}: {}\n", yaml_string(profile), count);

@@ -117,7 +117,7 @@ class Checker {
       require_count("mps_thread_percent", resident.mps_thread_percent.value_or(100), 100);
       if (const bool sane = resident.cores() >= 0 && resident.cores() <= limits::instances; !sane)
         fail("cpu_cores", fmt::format("expected a number from 0 to {}", limits::instances));
-      if (node.sharing == Sharing::mig && !is_plain_word(resident.mig_profile.value_or("")))
+      if (mode_of(node.sharing).partitions && !is_plain_word(resident.mig_profile.value_or("")))
         fail("mig_profile", "expected a MIG profile such as 1g.10gb");
     }
     return layout;

@@ -11,7 +11,7 @@ namespace cotenant::deploy {
 namespace {
 
 bool sharded(const Layout& layout) {
-  return layout.sharing != Sharing::mig && layout.slots > 1;
+  return !mode_of(layout.sharing).partitions && layout.slots > 1;
 }
 
 std::string node_names(const Pool& pool) {
@@ -20,7 +20,7 @@ std::string node_names(const Pool& pool) {
 
 std::string resources_of(const Layout& layout) {
   std::vector<std::string> resources;
-  if (layout.sharing == Sharing::mig) {
+  if (mode_of(layout.sharing).partitions) {
     for (const auto& [profile, count] : mig_instances(layout)) {
       resources.push_back(fmt::format("gpu:{}:{}", profile, count * layout.gpus));
     }
@@ -32,7 +32,7 @@ std::string resources_of(const Layout& layout) {
 }
 
 std::string request_of(const Layout& layout, const Resident& resident) {
-  if (layout.sharing == Sharing::mig) return fmt::format("gpu:{}:1", *resident.mig_profile);
+  if (mode_of(layout.sharing).partitions) return fmt::format("gpu:{}:1", *resident.mig_profile);
   return sharded(layout) ? "shard:1" : "gpu:1";
 }
 
@@ -86,7 +86,7 @@ ExportedFile gres_conf(const Deployment& deployment) {
   std::string text = "# Slurm divides a node's shards evenly among its GPUs.\n";
   for (const Pool& pool : deployment.pools) {
     const Layout& layout = pool.layout;
-    if (layout.sharing == Sharing::mig) {
+    if (mode_of(layout.sharing).partitions) {
       text += node_names(pool) + " AutoDetect=nvml\n";
       continue;
     }

@@ -6,5 +6,5 @@ else()
 endif()
 cotenant_module(orchestrator SOURCES ${sources} PUBLIC cotenant::recorder cotenant::worker cotenant::sim
                 PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-target_include_directories(cotenant_orchestrator SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
+target_include_directories(cotenant_orchestrator SYSTEM PRIVATE $<$<BOOL:${NVML_INCLUDE_DIR}>:${NVML_INCLUDE_DIR}>)
 add_subdirectory(cli)

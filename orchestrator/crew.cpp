@@ -10,7 +10,7 @@
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
 #include "base/readable.hpp"
-#include "scenario/arrival_sequence.hpp"
+#include "serving/server.hpp"
 #include "worker/each_step.hpp"
 #include "worker/worker.hpp"
 
@@ -19,7 +19,7 @@ namespace {
 
 std::vector<shm::WorkerIndex> workers_of(const Scenario& scenario) {
   std::vector<shm::WorkerIndex> workers(replicas_of(scenario).size());
-  if (scenario.sharing != Sharing::one_process) std::iota(workers.begin(), workers.end(), 0);
+  if (!scenario.mode().shares_process) std::iota(workers.begin(), workers.end(), 0);
   return workers;
 }
 
@@ -176,14 +176,8 @@ ExitRecord Crew::conclude(ReplicaIndex replica, Instant now) {
 
 // The requests of the whole run that count, and that the replica has not reported.
 std::int64_t Crew::owed_by(ReplicaIndex replica) const {
-  const Tenant& tenant = scenario_->tenants[replicas_[replica].tenant];
   const Inbox::Tally& tally = inbox_.tally(replica);
-  if (std::holds_alternative<ClosedLoop>(tenant.arrivals)) {
-    const std::int64_t clients = std::int64_t{tenant.instances} * tenant.batching.max_size;
-    return tenant.max_requests ? std::min(clients, *tenant.max_requests - tally.requests) : clients;
-  }
-  const ArrivalSequence arrivals(*scenario_, replicas_[replica], boards_.of(replicas_[replica].tenant));
-  return arrivals.count_due(run_start + scenario_->warmup, never) - tally.requests_after_warmup;
+  return serving::owed_by_the_dead(*scenario_, replicas_[replica], boards_, tally.requests, tally.requests_after_warmup);
 }
 
 }  // namespace cotenant

@@ -60,7 +60,7 @@ class Crew {
   std::vector<Replica> replicas_;
   std::vector<shm::WorkerIndex> workers_;  // By replica.
   shm::Segment segment_;
-  LoadBoards boards_;
+  serving::LoadBoards boards_;
   Inbox inbox_;
   Supervisor supervisor_;
   std::vector<bool> read_to_the_end_;  // By worker: it had died before its ring was last read.

@@ -15,12 +15,12 @@ ForkedHosts::ForkedHosts(const Scenario& scenario, Crew& crew, Duration hang_tim
     lines_.emplace_back(scenario.tenants[replica.tenant].instances);
 }
 
-Action ForkedHosts::next(ReplicaIndex replica, InstanceIndex instance, Instant now) {
+serving::Action ForkedHosts::next(ReplicaIndex replica, InstanceIndex instance, Instant now) {
   Line& line = lines_[replica][instance];
   if (line.taken == line.actions.size()) {
     // The action before an answer's first ended a request, unless that request was too long for one answer.
-    const bool within_request = !line.actions.empty() && line.actions.back().kind == Action::Kind::perform;
-    line.actions.assign(1, Action{.kind = Action::Kind::retire});
+    const bool within_request = !line.actions.empty() && line.actions.back().kind == serving::Action::Kind::perform;
+    line.actions.assign(1, serving::Action{.kind = serving::Action::Kind::retire});
     line.taken = 0;
     ask(replica, instance, now, false);
     if (await_answer(replica, instance)) {
@@ -28,8 +28,8 @@ Action ForkedHosts::next(ReplicaIndex replica, InstanceIndex instance, Instant n
       const std::size_t count = std::clamp<std::size_t>(mailbox.count, 1, mailbox.actions.size());
       line.actions.assign(mailbox.actions.begin(), mailbox.actions.begin() + count);
     }
-    const Action::Kind first = line.actions.front().kind;
-    if (first == Action::Kind::idle || first == Action::Kind::retire) {
+    const serving::Action::Kind first = line.actions.front().kind;
+    if (first == serving::Action::Kind::idle || first == serving::Action::Kind::retire) {
       line.request_start = never;
     } else if (!within_request) {
       line.request_start = now;

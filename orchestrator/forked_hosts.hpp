@@ -10,7 +10,7 @@ class ForkedHosts final : public sim::Hosts {
  public:
   ForkedHosts(const Scenario& scenario, Crew& crew, Duration hang_timeout);
 
-  Action next(ReplicaIndex replica, InstanceIndex instance, Instant now) override;
+  serving::Action next(ReplicaIndex replica, InstanceIndex instance, Instant now) override;
   [[nodiscard]] Instant oldest_start(ReplicaIndex replica) const override;
   void finish(ExitRecord& exit) override;
 
@@ -18,7 +18,7 @@ class ForkedHosts final : public sim::Hosts {
   struct Line {
     std::uint32_t question = 0;
     // The last answer, and how much of it the engine has had.
-    std::vector<Action> actions;
+    std::vector<serving::Action> actions;
     std::size_t taken = 0;
     Instant request_start = never;
   };

@@ -29,8 +29,8 @@ GpuSharing::GpuSharing(const Scenario& scenario, const GpuChoice& choice, const 
       setup_{.open_context = worker::open_cuda_context,
              .gpu = choice,
              .environments = std::vector(replicas_of(scenario).size(), without_mps())} {
-  if (scenario.sharing == Sharing::mps) start_mps(scenario);
-  if (scenario.sharing == Sharing::mig) enter_mig(scenario, cards);
+  if (scenario.mode().has_server) start_mps(scenario);
+  if (scenario.mode().partitions) enter_mig(scenario, cards);
 }
 
 void GpuSharing::start_mps(const Scenario& scenario) {

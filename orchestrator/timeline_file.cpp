@@ -35,9 +35,8 @@ json field_names(std::type_identity<std::variant<Kinds...>> /*record*/) {
 }
 
 // The level from which a sink wants this record.
-Detail detail_of(const Record& record) {
-  if (const auto* call = std::get_if<CallRecord>(&record))
-    return call->end - call->begin >= long_call ? Detail::execution : Detail::calls;
+Detail level_of(const Record& record) {
+  if (const auto* call = std::get_if<CallRecord>(&record)) return detail_of(*call);
   if (std::holds_alternative<ExecutionRecord>(record) || std::holds_alternative<CopyRecord>(record))
     return Detail::execution;
   if (std::holds_alternative<KernelRecord>(record)) return Detail::kernels;
@@ -69,7 +68,7 @@ TimelineWriter::TimelineWriter(const std::filesystem::path& file, Detail detail)
 }
 
 void TimelineWriter::take(const Record& record) {
-  if (detail_of(record) > detail_) return;
+  if (level_of(record) > detail_) return;
   std::string line = fmt::format("[\"{}\"", record_kinds[record.index()]);
   const auto append = [&](const char* /*name*/, auto field) {
     line += "," + std::to_string(number_of(field));

@@ -80,7 +80,7 @@ class ChangeTrials {
 
   [[nodiscard]] bool may_use_mps() const {
     const auto needs_isolation = [](const Tenant& tenant) { return tenant.isolation != Isolation::none; };
-    return (scenario_.sharing == Sharing::time_slicing || scenario_.sharing == Sharing::kernel_exclusive) &&
+    return scenario_.mode().takes_turns &&
            std::ranges::none_of(scenario_.tenants, needs_isolation);
   }
 

@@ -35,7 +35,7 @@ bool phases_matter(const Scenario& scenario) {
 
 bool order_matters(const Scenario& scenario) {
   const bool take_turns =
-      scenario.sharing == Sharing::time_slicing || scenario.sharing == Sharing::kernel_exclusive;
+      scenario.mode().takes_turns;
   return take_turns && scenario.tenants.size() > 1 && replicas_of(scenario).size() > 2;
 }
 

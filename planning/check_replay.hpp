@@ -2,13 +2,10 @@
 
 #include <memory>
 
+#include "importers/traces/build_workload.hpp"
 #include "scenario/gpu_profile.hpp"
 
 namespace cotenant {
-
-namespace importers {
-struct ImportedWorkload;
-}
 
 // Simulates the workload alone and holds it to its trace, in the GPU's busy time and in latency. Corrects
 // what the simulator counts twice or cannot know, and throws an InputError where the two still differ.

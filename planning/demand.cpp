@@ -7,7 +7,6 @@
 #include "base/random.hpp"
 #include "planning/whole_logs.hpp"
 #include "planning/workload_scaling.hpp"
-#include "scenario/due_times.hpp"
 
 namespace cotenant {
 namespace {

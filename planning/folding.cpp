@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "planning/whole_logs.hpp"
-#include "scenario/arrival_sequence.hpp"
+#include "serving/arrival_sequence.hpp"
 #include "scenario/limits.hpp"
 
 namespace cotenant {
@@ -111,8 +111,8 @@ std::vector<Folding::RareRequest> Folding::rare_requests(Scenario scenario) cons
       for (Duration due = tenant.phases.at(replica.number); due < scenario.duration; due += cycles_[index])
         requests.insert(requests.end(), tenant.instances, {due, index, replica.number});
     }
-    for (ArrivalSequence arrivals(scenario, replica); arrivals.peek() != never;)
-      requests.push_back({arrivals.take() - run_start, index, replica.number});
+    for (serving::ArrivalSequence arrivals(scenario, replica); arrivals.peek() != never;)
+      requests.push_back({arrivals.take().due - run_start, index, replica.number});
   }
   std::ranges::stable_sort(requests, {}, &RareRequest::due);
   return requests;

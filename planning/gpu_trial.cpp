@@ -38,8 +38,8 @@ int replica_count(const Scenario& scenario) {
 const Tenant* exposed_tenant(const Scenario& scenario) {
   if (replica_count(scenario) == 1) return nullptr;
   const auto exposed = std::ranges::find_if(scenario.tenants, [&](const Tenant& tenant) {
-    const bool sliced = scenario.sharing == Sharing::mig && shares_its_instance(scenario, tenant);
-    return tenant.isolation > isolation_of(sliced ? Sharing::time_slicing : scenario.sharing);
+    const bool sliced = scenario.mode().partitions && shares_its_instance(scenario, tenant);
+    return tenant.isolation > (sliced ? Isolation::faults : scenario.mode().isolation);
   });
   return exposed == scenario.tenants.end() ? nullptr : &*exposed;
 }
@@ -53,7 +53,7 @@ Criteria configure(Scenario& scenario, const Conditions& conditions, int slots) 
     for (Tenant& tenant : scenario.tenants) tenant.mps_thread_percent = std::max(1, 100 / slots);
     criteria.replica_memory_limit = mebibyte * (scenario.gpu->memory.count / slots / mebibyte.count);
   }
-  if (scenario.sharing == Sharing::mig && mig_instances_fit(scenario)) {
+  if (scenario.mode().partitions && mig_instances_fit(scenario)) {
     const std::vector<Replica> replicas = replicas_of(scenario);
     for (const sim::MigInstance& instance : sim::mig_layout(scenario)) {
       for (const ReplicaIndex replica : instance.replicas)
@@ -69,14 +69,14 @@ std::optional<Miss> refusal(const Scenario& scenario, ClusterPlatform platform, 
         Limit::clients, tenant->name,
         fmt::format("{} needs more isolation than {} gives", tenant->name, to_string(scenario.sharing))};
   }
-  if (scenario.sharing == Sharing::mps) {
+  if (scenario.mode().has_server) {
     const int clients = scenario.gpu->driver.mps_clients;
     const int by_plugin = scenario.gpu->generation < Generation::turing ? plugin_mps_replicas_before_turing
                                                                         : plugin_mps_replicas;
     const int most = platform == ClusterPlatform::kubernetes ? std::min(clients, by_plugin) : clients;
     if (slots > most) return Miss{Limit::clients, "", fmt::format("MPS takes at most {} clients", most)};
   }
-  if (scenario.sharing == Sharing::mig && !mig_instances_fit(scenario)) {
+  if (scenario.mode().partitions && !mig_instances_fit(scenario)) {
     return Miss{Limit::clients, "", "the card has no room for another MIG instance"};
   }
   return std::nullopt;

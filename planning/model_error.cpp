@@ -4,7 +4,6 @@
 
 #include "planning/platform.hpp"
 #include "scenario/unchecked.hpp"
-#include "sim/launch_list.hpp"
 
 namespace cotenant {
 namespace {
@@ -18,8 +17,8 @@ constexpr double time_sliced_batching_error = 0.28;
 constexpr double shared_sms_trace_error = 0.38;
 
 double error_for(const Tenant& tenant, Sharing sharing) {
-  if (!sim::is_traced(tenant)) return timed_kernel_error;
-  if (isolation_of(sharing) == Isolation::none) return shared_sms_trace_error;
+  if (!is_traced(tenant)) return timed_kernel_error;
+  if (mode_of(sharing).shares_sms) return shared_sms_trace_error;
   return tenant.batching.max_size > 1 ? time_sliced_batching_error : time_sliced_trace_error;
 }
 

@@ -19,25 +19,22 @@ class ModeTable {
 
   void fill() {
     const GpuProfile& gpu = *question_.scenario.gpu;
-    if (gpu.slicing.preempts) {
-      for (const TimeSlice setting :
-           {TimeSlice::standard, TimeSlice::short_slice, TimeSlice::medium_slice, TimeSlice::long_slice}) {
-        if (offers(gpu, setting)) add(Sharing::time_slicing, setting);
+    for (std::size_t index = 0; index < sharing_modes.size(); ++index) {
+      const auto sharing = static_cast<Sharing>(index);
+      const SharingMode& mode = mode_of(sharing);
+      if (most_clients(gpu, mode) == 0) {
+        leave_out(sharing, mode.has_server ? "the card has no MPS" : "the card has no MIG");
+      } else if (mode.partitions) {
+        add_mig_layouts();
+      } else if (!mode.takes_turns || (mode.finishes_kernels && !gpu.slicing.preempts)) {
+        add(sharing);
+      } else if (!mode.finishes_kernels && gpu.slicing.preempts) {
+        for (const TimeSlice setting :
+             {TimeSlice::standard, TimeSlice::short_slice, TimeSlice::medium_slice, TimeSlice::long_slice}) {
+          if (offers(gpu, setting)) add(sharing, setting);
+        }
       }
-    } else {
-      add(Sharing::kernel_exclusive);
     }
-    if (gpu.driver.mps_clients > 0) {
-      add(Sharing::mps);
-    } else {
-      leave_out(Sharing::mps, "the card has no MPS");
-    }
-    if (gpu.mig.empty()) {
-      leave_out(Sharing::mig, "the card has no MIG");
-    } else {
-      add_mig_layouts();
-    }
-    add(Sharing::one_process);
   }
 
  private:
@@ -61,12 +58,12 @@ class ModeTable {
     question.scenario.sharing = sharing;
     question.scenario.time_slice = setting;
     for (Tenant& tenant : question.scenario.tenants) {
-      if (tenant.isolation > isolation_of(sharing)) {
+      if (tenant.isolation > mode_of(sharing).isolation) {
         return leave_out(
             sharing, fmt::format("{} needs more isolation than {} gives", tenant.name, to_string(sharing)));
       }
-      if (sharing != Sharing::mig) tenant.mig_profile.clear();
-      if (sharing != Sharing::mps) tenant.mps_thread_percent.reset();
+      if (!mode_of(sharing).partitions) tenant.mig_profile.clear();
+      if (!mode_of(sharing).has_server) tenant.mps_thread_percent.reset();
       tenant.mig_instance.clear();
     }
     try {
@@ -126,7 +123,7 @@ void rank(std::span<ModeSizing> modes) {
 void check_comparable(const Scenario& scenario, const ComparedGpu& gpu) {
   if (gpu.slowdown || is_same_model(gpu.profile->name, scenario.gpu->name)) return;
   for (const Tenant& tenant : scenario.tenants) {
-    if (std::ranges::none_of(tenant.work, [](const Work& work) { return work.trace.has_value(); })) continue;
+    if (!is_traced(tenant)) continue;
     throw InputError(
         fmt::format("--against {0}: the kernel times of {1} are those of the {2}. Say how many times as long "
                     "they take on the {3}, as in --against {0}=2.5",

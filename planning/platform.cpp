@@ -17,14 +17,14 @@ std::optional<ClusterPlatform> platform_named(std::string_view name) {
 }
 
 std::optional<std::string> unsupported(ClusterPlatform platform, Sharing sharing, TimeSlice time_slice) {
-  if (platform == ClusterPlatform::any || sharing == Sharing::mig) return std::nullopt;
+  if (platform == ClusterPlatform::any || mode_of(sharing).partitions) return std::nullopt;
   const std::string_view name = platform == ClusterPlatform::kubernetes ? "the device plugin"
                                 : platform == ClusterPlatform::dra      ? "the DRA driver"
                                                                         : "Slurm";
-  if (sharing == Sharing::one_process) {
+  if (mode_of(sharing).shares_process) {
     return fmt::format("{} starts each replica as a process of its own", name);
   }
-  if (sharing == Sharing::mps) {
+  if (mode_of(sharing).has_server) {
     if (platform == ClusterPlatform::slurm) return "Slurm's shards take turns on the GPU and do not use MPS";
     return std::nullopt;
   }
@@ -36,16 +36,11 @@ std::optional<std::string> unsupported(ClusterPlatform platform, Sharing sharing
 
 bool pools_slots(ClusterPlatform platform, Sharing sharing) {
   return (platform == ClusterPlatform::kubernetes || platform == ClusterPlatform::slurm) &&
-         sharing != Sharing::mig;
+         !mode_of(sharing).partitions;
 }
 
 bool divides_equally(ClusterPlatform platform, Sharing sharing) {
-  return platform == ClusterPlatform::kubernetes && sharing == Sharing::mps;
-}
-
-Isolation isolation_of(Sharing sharing) {
-  if (sharing == Sharing::mig) return Isolation::memory;
-  return sharing == Sharing::mps || sharing == Sharing::one_process ? Isolation::none : Isolation::faults;
+  return platform == ClusterPlatform::kubernetes && mode_of(sharing).has_server;
 }
 
 }  // namespace cotenant

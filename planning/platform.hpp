@@ -39,7 +39,4 @@ bool divides_equally(ClusterPlatform platform, Sharing sharing);
 inline constexpr std::string_view equal_parts_warning =
     "`mps_threads` has no effect: the device plugin gives each MPS client an equal part";
 
-// The most that a tenant is shielded from its neighbours.
-Isolation isolation_of(Sharing sharing);
-
 }  // namespace cotenant

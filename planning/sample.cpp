@@ -6,7 +6,6 @@
 #include "analysis/latency_analysis.hpp"
 #include "base/interrupt.hpp"
 #include "planning/effort.hpp"
-#include "scenario/shared_context.hpp"
 #include "sim/simulate.hpp"
 
 namespace cotenant {
@@ -82,7 +81,7 @@ class Sampler final : public Sink {
   // Requests that never met in this run will meet some day, and running out of memory once is too often.
   void let_buffers_coincide() {
     // The size of an instance is not known here.
-    const Bytes card = scenario_->sharing == Sharing::mig ? Bytes{} : scenario_->gpu->memory;
+    const Bytes card = scenario_->mode().partitions ? Bytes{} : scenario_->gpu->memory;
     Bytes all;
     for (std::size_t index = 0; index < replicas_.size(); ++index) {
       const Tenant& tenant = scenario_->tenants[replicas_[index].tenant];

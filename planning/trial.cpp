@@ -260,12 +260,12 @@ class Jury {
   }
 
   void check_memory() {
-    if (scenario_.sharing != Sharing::mig)
+    if (!scenario_.mode().partitions)
       check_held(trial_.memory, scenario_.gpu->memory, "", "the replicas hold");
     for (std::size_t index = 0; index < trial_.tenants.size(); ++index) {
       const TenantTrial& tenant = trial_.tenants[index];
       std::optional<Bytes> limit = criteria_.replica_memory_limit;
-      if (scenario_.sharing == Sharing::mig) {
+      if (scenario_.mode().partitions) {
         const auto& profiles = scenario_.gpu->mig;
         const auto instance =
             std::ranges::find(profiles, scenario_.tenants[index].mig_profile, &MigProfile::name);

@@ -35,7 +35,7 @@ Scenario alone_on_the_card(Scenario empty, Tenant tenant, const TenantLatency& s
     empty.warmup = {};
   }
 
-  if (empty.sharing != Sharing::kernel_exclusive) empty.sharing = Sharing::time_slicing;
+  if (!empty.mode().takes_turns) empty.sharing = Sharing::time_slicing;
   empty.tenants.push_back(part_of(std::move(tenant), 1));
   return empty;
 }

@@ -63,7 +63,7 @@ std::vector<ComparedTenant> matched(const std::vector<TenantEntry>& a, const std
 ComparedVerdict compared_verdict(const ResultDocument& a, const ResultDocument& b) {
   // Release 0.1.0 stored the gap between two kernels of a shared context as a switch.
   const auto of_turns = [](const ResultDocument& result, Maybe<Duration> duration) {
-    const bool takes_turns = result.sharing != Sharing::mps && result.sharing != Sharing::one_process;
+    const bool takes_turns = !mode_of(result.sharing).has_server && !mode_of(result.sharing).shares_process;
     return takes_turns ? in_microseconds(duration) : std::nullopt;
   };
   return {.execution = {a.verdict.execution, b.verdict.execution},

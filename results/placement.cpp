@@ -57,7 +57,7 @@ TrialEntry trial_entry(const Trial& trial) {
 }
 
 Placement placement_of(const Scenario& scenario, int gpus, int slots, const Trial& trial) {
-  const bool mig = scenario.sharing == Sharing::mig;
+  const bool mig = scenario.mode().partitions;
   const auto resident = [&](const Tenant& tenant) {
     return Resident{
         .name = tenant.name,
@@ -65,7 +65,7 @@ Placement placement_of(const Scenario& scenario, int gpus, int slots, const Tria
         .cpu_cores = {trial.cpu_cores.at(tenant.name)},
         .mig_profile = mig ? unless_empty(tenant.mig_profile) : std::nullopt,
         .mig_instance = mig ? unless_empty(tenant.mig_instance) : std::nullopt,
-        .mps_thread_percent = scenario.sharing == Sharing::mps ? tenant.mps_thread_percent : std::nullopt};
+        .mps_thread_percent = scenario.mode().has_server ? tenant.mps_thread_percent : std::nullopt};
   };
   return {.gpu = profile_entry(*scenario.gpu),
           .gpus = gpus,

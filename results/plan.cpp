@@ -62,7 +62,7 @@ std::vector<std::string> caveats_of(const Plan& plan) {
     caveats.push_back(unchecked_sentence(node.model_error));
   }
   const auto overlaps = [](const PlannedNode& node) {
-    return isolation_of(node.scenario.sharing) == Isolation::none;
+    return node.scenario.mode().shares_sms;
   };
   if (std::ranges::any_of(plan.nodes, overlaps)) caveats.emplace_back(overlap_caveat);
   if (!plan.nodes.empty()) {

@@ -112,7 +112,7 @@ std::vector<std::string> caveats_of(const SizingReport& report) {
                     open_ended ? " or more" : ""));
   }
   if (!error.unchecked.empty()) caveats.push_back(unchecked_sentence(error));
-  if (isolation_of(sizing.question.scenario.sharing) == Isolation::none) caveats.emplace_back(overlap_caveat);
+  if (sizing.question.scenario.mode().shares_sms) caveats.emplace_back(overlap_caveat);
   if (report.deployed()) caveats.push_back(cores_sentence(sizing.curve[*report.deployed()]));
   if (const std::vector<int> counts = later_fits(sizing); !varies_rate(sizing) && !counts.empty()) {
     const bool unbroken = counts.size() > 2 && counts.back() - counts.front() + 1 == std::ssize(counts);
@@ -160,7 +160,7 @@ std::string verification_sentence(const Sizing& sizing, const Verification& veri
 std::string mode_name(const Sizing& sizing) {
   const Scenario& scenario = sizing.question.scenario;
   std::string name(to_string(scenario.sharing));
-  if (scenario.sharing == Sharing::mig && !sizing.tenant().mig_profile.empty())
+  if (scenario.mode().partitions && !sizing.tenant().mig_profile.empty())
     return name + " " + sizing.tenant().mig_profile;
   if (scenario.time_slice != TimeSlice::standard)
     return fmt::format("{} {}", name, to_string(scenario.time_slice));
@@ -169,9 +169,9 @@ std::string mode_name(const Sizing& sizing) {
 
 std::vector<std::string> not_isolated(Sharing sharing, ClusterPlatform platform) {
   std::vector<std::string> shared;
-  if (isolation_of(sharing) < Isolation::memory && !divides_equally(platform, sharing))
+  if (mode_of(sharing).isolation < Isolation::memory && !divides_equally(platform, sharing))
     shared.emplace_back("memory");
-  if (isolation_of(sharing) < Isolation::faults) shared.emplace_back("faults");
+  if (mode_of(sharing).isolation < Isolation::faults) shared.emplace_back("faults");
   return shared;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -130,5 +131,16 @@ struct GpuProfile {
   // By the constant's key in the file, such as "slicing.slice".
   std::map<std::string, Provenance> provenance;
 };
+
+// How many MPS clients or MIG instances the card takes in that mode: 0 if it lacks the mode, none if any number.
+std::optional<int> most_clients(const GpuProfile& gpu, const SharingMode& mode);
+
+// Before Volta, MPS ignores a client's thread percentage.
+constexpr bool limits_mps_threads(const GpuProfile& gpu) {
+  return gpu.generation >= Generation::volta;
+}
+
+// The SMs that an MPS client with this thread percentage may use, as its multiProcessorCount reports them.
+int mps_client_sms(const GpuProfile& gpu, int thread_percent);
 
 }  // namespace cotenant

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "scenario/due_times.hpp"
-#include "scenario/shared_context.hpp"
 
 namespace cotenant {
 namespace {
@@ -36,14 +34,14 @@ std::string ignored_on_card(const Scenario& scenario, std::string_view key, std:
 
 std::optional<std::string> ignored_mps_threads(const Scenario& scenario, const Tenant& tenant) {
   if (!tenant.mps_thread_percent) return std::nullopt;
-  if (scenario.sharing != Sharing::mps)
+  if (!scenario.mode().has_server)
     return ignored_under(scenario, "mps_threads", "it needs `sharing: mps`");
   if (!scenario.gpu || limits_mps_threads(*scenario.gpu)) return std::nullopt;
   return ignored_on_card(scenario, "mps_threads", "MPS limits a client only from Volta on");
 }
 
 std::optional<std::string> ignored_mig(const Scenario& scenario, const Tenant& tenant) {
-  if (scenario.sharing == Sharing::mig || (tenant.mig_profile.empty() && tenant.mig_instance.empty()))
+  if (scenario.mode().partitions || (tenant.mig_profile.empty() && tenant.mig_instance.empty()))
     return std::nullopt;
   return ignored_under(scenario, "mig", "it needs `sharing: mig`");
 }
@@ -53,16 +51,16 @@ std::optional<std::string> ignored_priority(const Scenario& scenario, const Tena
   if (priorities.empty() || *priorities.begin() == 0) return std::nullopt;
   if (scenario.gpu && scenario.gpu->most_urgent_priority == 0)
     return ignored_on_card(scenario, "priority", "its streams have no priorities");
-  if (priorities.size() > 1 || shares_context(scenario.sharing)) return std::nullopt;
+  if (priorities.size() > 1 || scenario.mode().shares_sms) return std::nullopt;
   return ignored_under(
       scenario, "priority",
       "it ranks only the streams of one process, and all of this tenant's kernels have the same");
 }
 
 std::optional<std::string> ignored_isolation(const Scenario& scenario, const Tenant& tenant) {
-  if (tenant.isolation == Isolation::memory && scenario.sharing != Sharing::mig)
+  if (tenant.isolation == Isolation::memory && scenario.mode().isolation < Isolation::memory)
     return ignored_under(scenario, "isolation: memory", "only `sharing: mig` keeps tenants' memory apart");
-  if (tenant.isolation == Isolation::faults && shares_context(scenario.sharing))
+  if (tenant.isolation == Isolation::faults && scenario.mode().shares_sms)
     return ignored_under(scenario, "isolation: faults", "one tenant's GPU fault can stop all the others");
   return std::nullopt;
 }
@@ -75,7 +73,7 @@ std::optional<std::string> ignored_balancer(const Scenario& /*scenario*/, const 
 }
 
 bool takes_turns(const Scenario& scenario) {
-  if (scenario.sharing != Sharing::mig) return !shares_context(scenario.sharing);
+  if (!scenario.mode().partitions) return !scenario.mode().shares_sms;
   return std::ranges::any_of(scenario.tenants,
                              [](const Tenant& tenant) { return !tenant.mig_instance.empty(); });
 }

@@ -20,9 +20,6 @@ enum class WaitMode { spin, yield, blocking };
 // How a demand is dealt to the replicas that share it.
 enum class Balancer { random, round_robin, least_loaded };
 
-// What a tenant must be shielded from. Each includes the one before it.
-enum class Isolation { none, faults, memory };
-
 struct LatencyBound {
   std::string key;                 // "p99", "p99.9", "max" or "mean"
   std::optional<double> quantile;  // 0.99; 1 for "max"; none for "mean"
@@ -102,6 +99,8 @@ struct Scenario {
   std::shared_ptr<const Expectations> expect;  // Null without an `expect` block.
   // What reading the files turned up; every result repeats them.
   std::vector<std::string> warnings;
+
+  [[nodiscard]] const SharingMode& mode() const { return mode_of(sharing); }
 };
 
 struct Replica {
@@ -114,6 +113,18 @@ std::vector<Replica> replicas_of(const Scenario& scenario);
 
 // "api", or "api[1]" where the tenant has several replicas.
 std::string label_of(const Scenario& scenario, Replica replica);
+
+// How many replicas share one demand. 1 where each has arrivals of its own.
+int pool_size(const Tenant& tenant);
+
+// The mean rate of one such demand of a tenant with Poisson arrivals.
+double pooled_rate(const Tenant& tenant);
+
+// Its work, for some batch size at least, comes from a trace.
+bool is_traced(const Tenant& tenant);
+
+// What the MPS server holds in a simulation. It counts against the card, and against no client's limit.
+Bytes mps_server_memory(const Scenario& scenario);
 
 // The streams that each instance needs to play any of the tenant's workloads.
 const std::vector<Stream>& streams_of(const Tenant& tenant);

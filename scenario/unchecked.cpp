@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "scenario/shared_context.hpp"
 #include "scenario/traced_card.hpp"
 
 namespace cotenant {
@@ -30,7 +29,7 @@ std::string why_unchecked(const Scenario& scenario) {
   }
   if (std::ranges::find(gpu.checked, scenario.sharing, &CheckedMode::sharing) == gpu.checked.end())
     return fmt::format("{} was never checked on a real {}", to_string(scenario.sharing), gpu.name);
-  if (scenario.time_slice != TimeSlice::standard && !shares_context(scenario.sharing)) {
+  if (scenario.time_slice != TimeSlice::standard && !scenario.mode().shares_sms) {
     return fmt::format("the {} time slice was never checked on a real {}", to_string(scenario.time_slice),
                        gpu.name);
   }

@@ -3,7 +3,7 @@
 #include <array>
 #include <atomic>
 
-#include "scenario/action.hpp"
+#include "serving/action.hpp"
 #include "shm/gpu_facts.hpp"
 #include "shm/message.hpp"
 #include "shm/ring.hpp"
@@ -78,10 +78,10 @@ struct Mailbox {
 
   Signal answered;
   std::uint32_t count = 0;
-  std::array<Action, 64> actions;
+  std::array<serving::Action, 64> actions;
 };
 
 static_assert(std::atomic<HostTime>::is_always_lock_free);
-static_assert(std::is_trivially_copyable_v<GpuFacts> && std::is_trivially_copyable_v<Action>);
+static_assert(std::is_trivially_copyable_v<GpuFacts> && std::is_trivially_copyable_v<serving::Action>);
 
 }  // namespace cotenant::shm

@@ -1,1 +1,1 @@
-cotenant_module(sim PUBLIC cotenant::scenario)
+cotenant_module(sim PUBLIC cotenant::serving)

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "base/readable.hpp"
-#include "scenario/shared_context.hpp"
 #include "sim/launch_list.hpp"
 #include "sim/mig_layout.hpp"
 #include "sim/occupancy.hpp"
@@ -85,12 +84,12 @@ void check(const Scenario& scenario) {
   }
   const GpuProfile& gpu = *scenario.gpu;
   const bool all_beside_traces =
-      shares_context(scenario.sharing) && std::ranges::any_of(scenario.tenants, is_traced);
+      scenario.mode().shares_sms && std::ranges::any_of(scenario.tenants, is_traced);
   for (const Tenant& tenant : scenario.tenants)
     check_tenant(tenant, gpu, all_beside_traces || is_traced(tenant));
-  if (scenario.sharing == Sharing::mig) mig_layout(scenario);
+  if (scenario.mode().partitions) mig_layout(scenario);
   const auto clients = std::ssize(replicas_of(scenario));
-  if (scenario.sharing == Sharing::mps && clients > gpu.driver.mps_clients) {
+  if (scenario.mode().has_server && clients > gpu.driver.mps_clients) {
     throw InputError({.file = scenario.file, .key = "sharing"},
                      gpu.driver.mps_clients == 0
                          ? fmt::format("the {} has no MPS; use time-slicing", gpu.name)

@@ -30,16 +30,16 @@ HostThread::Outcome HostThread::resume(Instant now) {
   if (finished_) take_next_action(now);
   finished_ = true;
   switch (action_.kind) {
-    case Action::Kind::perform:
+    case serving::Action::Kind::perform:
       return perform(step_at(setup_.tenant, action_.step), now);
-    case Action::Kind::idle:
+    case serving::Action::Kind::idle:
       sleep_until(action_.until);
       break;
-    case Action::Kind::await:
+    case serving::Action::Kind::await:
       begin_final_wait(now);
       synchronise({.what = Wait::For::thread}, now);
       break;
-    case Action::Kind::retire:
+    case serving::Action::Kind::retire:
       return Outcome::retired;
   }
   return Outcome::goes_on;
@@ -47,9 +47,9 @@ HostThread::Outcome HostThread::resume(Instant now) {
 
 void HostThread::take_next_action(Instant now) {
   end_call(now);
-  if (action_.kind == Action::Kind::await) last_request_end_ = now;
+  if (action_.kind == serving::Action::Kind::await) last_request_end_ = now;
   action_ = setup_.hosts.next(replica(), setup_.streams.instance, now);
-  if (action_.kind == Action::Kind::perform && setup_.tenant.work[action_.step.work].trace) {
+  if (action_.kind == serving::Action::Kind::perform && setup_.tenant.work[action_.step.work].trace) {
     if (action_.step.step == 0) coldness_ = std::min(1.0, ratio(now - last_request_end_, time_to_go_cold));
     action_.host_factor *= 1 + cold_host_slowdown * coldness_;
   }
@@ -106,13 +106,13 @@ void HostThread::perform(const Launches& step, Instant now) {
   KernelRun run{.list = &list,
                 .next = next_launch_,
                 .last = std::min(next_stall_, next_launch_ + room),
-                .host_factor = list.traced ? action_.host_factor : 1.0};
+                .host_factor = list.has_host_times ? action_.host_factor : 1.0};
   run.host_origin = now + stall - (run.call_time(run.next) - run_start);
   const Ticket ticket = streams_.launch(step.stream, run, now);
   next_launch_ = run.last;
   finished_ = next_launch_ == list.size();
   // A traced launch's time is mostly the framework's, and says nothing about the call.
-  if (!one_by_one || (list.traced && call_->begin == now && !setup_.tenant.launch_blocking)) call_.reset();
+  if (!one_by_one || (list.has_host_times && call_->begin == now && !setup_.tenant.launch_blocking)) call_.reset();
 
   if (setup_.tenant.launch_blocking) {
     const bool is_last = finished_;
@@ -130,7 +130,7 @@ Duration HostThread::settle_stall(const LaunchList& list) {
   const Duration switching = setup_.streams.executor.time_switching();
   const Duration lost = switching - std::exchange(time_switching_, switching);
   const int last = list.size() - 1;
-  if (!list.traced || !setup_.slicer.has_several_contexts() || next_launch_ == last) {
+  if (!list.has_host_times || !setup_.slicer.has_several_contexts() || next_launch_ == last) {
     next_stall_ = list.size();
   } else {
     next_stall_ = lost > 0ns ? std::min(last, next_launch_ + launches_between_stalls) : last;
@@ -201,7 +201,7 @@ void HostThread::begin_final_wait(Instant now) {
 void HostThread::end_call(Instant now) {
   if (!call_) return;
   call_->end = now;
-  if (setup_.streams.log.wants(blocked_for_long(*call_) ? Detail::execution : Detail::calls))
+  if (setup_.streams.log.wants(detail_of(*call_)))
     setup_.streams.log.sink().on(*call_);
   call_.reset();
 }
@@ -214,13 +214,13 @@ void HostThread::compute_until(Instant end, Instant now) {
 
 // Takes at once the actions from `time` on that concern nobody else, and returns when they are done.
 Instant HostThread::skip_host_steps(Instant time) {
-  while (finished_ && action_.kind == Action::Kind::perform) {
-    const Request& request = setup_.tenant.work[action_.step.work].workload->requests[action_.step.request];
+  while (finished_ && action_.kind == serving::Action::Kind::perform) {
+    const Request& request = steps_at(setup_.tenant, action_.step);
     const std::size_t next = action_.step.step + 1;
     const Cpu* cpu = next < request.size() ? std::get_if<Cpu>(&request[next]) : nullptr;
     if (cpu == nullptr && (next < request.size() || !streams_.drained())) break;
     take_next_action(time);
-    if (action_.kind == Action::Kind::retire) {
+    if (action_.kind == serving::Action::Kind::retire) {
       finished_ = false;
     } else if (cpu != nullptr) {
       time += scaled(cpu->time, action_.host_factor);

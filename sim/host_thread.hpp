@@ -79,7 +79,7 @@ class HostThread final : StreamSet::Owner {
   Setup setup_;
   const GpuProfile& gpu_;
   StreamSet streams_;
-  Action action_;
+  serving::Action action_;
   bool finished_ = true;  // With `action_`.
   Instant last_request_end_;
   double coldness_ = 0;  // From 0 to 1, as the request began.

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "scenario/action.hpp"
+#include "serving/action.hpp"
 
 namespace cotenant::sim {
 
@@ -13,7 +13,7 @@ class Hosts {
   virtual ~Hosts() = default;
 
   // The instance's previous action was done at `now`. An instance whose process has died retires.
-  virtual Action next(ReplicaIndex replica, InstanceIndex instance, Instant now) = 0;
+  virtual serving::Action next(ReplicaIndex replica, InstanceIndex instance, Instant now) = 0;
 
   // The start of the replica's oldest request that has not been reported, or `never`.
   [[nodiscard]] virtual Instant oldest_start(ReplicaIndex replica) const = 0;

@@ -28,7 +28,7 @@ class ListBuilder {
         list.host_time.push_back(list.host_time.back() + kernel.host_time.value_or(gpu_.host.launch));
         list.gpu_time.push_back(list.gpu_time.back() + spec.gap + spec.time_alone());
       }
-      list.traced |= kernel.host_time.has_value();
+      list.has_host_times |= kernel.host_time.has_value();
       list.plain &= !kernel.grid_barrier && !kernel.child;
       list.uses_local_memory |= kernel.local_memory > gpu_.driver.local_memory_reserve;
     }
@@ -83,10 +83,6 @@ class ListBuilder {
 };
 
 }  // namespace
-
-bool is_traced(const Tenant& tenant) {
-  return std::ranges::any_of(tenant.work, [](const Work& work) { return work.trace.has_value(); });
-}
 
 TenantLaunches::TenantLaunches(const Tenant& tenant, const GpuProfile& gpu, int usable_sms,
                                NameTable& names) {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "scenario/action.hpp"
+#include "serving/action.hpp"
 #include "sim/occupancy.hpp"
 #include "timeline/name_table.hpp"
 
@@ -34,7 +34,7 @@ struct LaunchList {
   std::vector<Duration> host_time{Duration{}};
   std::vector<Duration> gpu_time{Duration{}};
   // The host times come from a trace, so a request's host factor applies to them.
-  bool traced = false;
+  bool has_host_times = false;
   // Every kernel is just waves of blocks: none has a barrier or children.
   bool plain = true;
   bool uses_local_memory = false;
@@ -43,14 +43,12 @@ struct LaunchList {
   [[nodiscard]] const GridSpec& spec(int launch) const { return specs[spec_index[launch]]; }
 };
 
-bool is_traced(const Tenant& tenant);
-
 // The LaunchList of each Launches step of one tenant.
 class TenantLaunches {
  public:
   TenantLaunches(const Tenant& tenant, const GpuProfile& gpu, int usable_sms, NameTable& names);
 
-  [[nodiscard]] const LaunchList& at(StepAddress address) const {
+  [[nodiscard]] const LaunchList& at(serving::StepAddress address) const {
     return lists_[address.work][address.request][address.step];
   }
 

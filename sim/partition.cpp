@@ -1,6 +1,5 @@
 #include "sim/partition.hpp"
 
-#include "scenario/shared_context.hpp"
 
 namespace cotenant::sim {
 
@@ -18,8 +17,8 @@ Partition::Partition(const Setup& setup, const Hardware& hardware, const std::ve
 
 void Partition::add_replica(ReplicaIndex index, const Tenant& tenant) {
   const Sharing sharing = setup_.scenario.sharing;
-  const bool shares_sms = shares_context(sharing);
-  const bool has_own_context = sharing != Sharing::one_process || processes_.empty();
+  const bool shares_sms = mode_of(sharing).shares_sms;
+  const bool has_own_context = !mode_of(sharing).shares_process || processes_.empty();
   if (!memory_.admit(index, has_own_context ? gpu_.context_memory : Bytes{},
                      tenant.memory.value_or(Bytes{}))) {
     return send_exit({.replica = index, .status = ReplicaStatus::out_of_memory});
@@ -52,7 +51,7 @@ void Partition::add_replica(ReplicaIndex index, const Tenant& tenant) {
                     .replica = index,
                     .instance = instance,
                     .sms = sms,
-                    .has_null_stream = sharing != Sharing::one_process && tenant.instances == 1},
+                    .has_null_stream = !mode_of(sharing).shares_process && tenant.instances == 1},
         .tenant = tenant,
         .launches = launches,
         .hosts = setup_.hosts,
@@ -68,7 +67,7 @@ void Partition::add_replica(ReplicaIndex index, const Tenant& tenant) {
 // An MPS thread percentage confines a client to that share of the SMs. The shares are laid end to end, so
 // that they overlap only where they add up to more than the card.
 SmRange Partition::sms_for(const Tenant& tenant) {
-  if (setup_.scenario.sharing != Sharing::mps || !tenant.mps_thread_percent) return {0, hardware_.sms};
+  if (!setup_.scenario.mode().has_server || !tenant.mps_thread_percent) return {0, hardware_.sms};
   const SmRange share{next_shared_sm_, mps_client_sms(gpu_, *tenant.mps_thread_percent)};
   next_shared_sm_ = (share.first + share.count) % hardware_.sms;
   return share;

@@ -3,7 +3,8 @@
 #include <deque>
 #include <numeric>
 
-#include "scenario/player.hpp"
+#include "serving/due_times.hpp"
+#include "serving/player.hpp"
 #include "scenario/unchecked.hpp"
 #include "sim/mig_layout.hpp"
 #include "sim/partition.hpp"
@@ -16,28 +17,25 @@ constexpr Duration settle_every = 200ms;
 
 class LocalHosts final : public Hosts {
  public:
-  LocalHosts(const Scenario& scenario, Sink& sink) : end_(run_start + scenario.duration), boards_(scenario) {
+  LocalHosts(const Scenario& scenario, Sink& sink) : boards_(scenario) {
     for (const Replica& replica : replicas_of(scenario)) {
       players_.emplace_back(scenario, static_cast<ReplicaIndex>(players_.size()), replica, boards_, sink);
     }
   }
 
-  Action next(ReplicaIndex replica, InstanceIndex instance, Instant now) override {
+  serving::Action next(ReplicaIndex replica, InstanceIndex instance, Instant now) override {
     return players_[replica].next(instance, now);
   }
   [[nodiscard]] Instant oldest_start(ReplicaIndex replica) const override {
     return players_[replica].oldest_start();
   }
   void finish(ExitRecord& exit) override {
-    // Requests keep falling due for a replica that has failed.
-    const bool failed = exit.status == ReplicaStatus::out_of_memory;
-    exit.unfinished = players_[exit.replica].unfinished(failed ? std::max(exit.time, end_) : exit.time);
+    exit.unfinished = players_[exit.replica].owed_at(exit);
   }
 
  private:
-  Instant end_;
-  LoadBoards boards_;
-  std::vector<Player> players_;
+  serving::LoadBoards boards_;
+  std::vector<serving::Player> players_;
 };
 
 Origin origin_of(const Scenario& scenario) {
@@ -54,7 +52,7 @@ Origin origin_of(const Scenario& scenario) {
 
 void add_partitions(std::deque<Partition>& partitions, const Partition::Setup& setup) {
   const GpuProfile& gpu = *setup.scenario.gpu;
-  if (setup.scenario.sharing == Sharing::mig) {
+  if (setup.scenario.mode().partitions) {
     for (const auto& [profile, replicas] : mig_layout(setup.scenario)) {
       partitions.emplace_back(
           setup, Partition::Hardware{profile->sms, profile->memory, profile->copy_engines}, replicas);
@@ -71,13 +69,13 @@ class Deals {
  public:
   Deals(const Scenario& scenario, bool several_partitions) {
     for (const Tenant& tenant : scenario.tenants) {
-      if (several_partitions && deals_by_load(tenant)) demands_.emplace_back(scenario, tenant, 0);
+      if (several_partitions && serving::deals_by_load(tenant)) demands_.emplace_back(scenario, tenant, 0);
     }
   }
 
   Instant first_after(Instant now) {
     Instant first = never;
-    for (DueTimes& demand : demands_) {
+    for (serving::DueTimes& demand : demands_) {
       while (demand.due() <= now) demand.advance();
       first = std::min(first, demand.due());
     }
@@ -85,7 +83,7 @@ class Deals {
   }
 
  private:
-  std::vector<DueTimes> demands_;
+  std::vector<serving::DueTimes> demands_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace cotenant::sim {
 
 TimeSlicer::TimeSlicer(const Scenario& scenario)
     : gpu_(*scenario.gpu),
-      preempts_(gpu_.slicing.preempts && scenario.sharing != Sharing::kernel_exclusive),
+      preempts_(gpu_.slicing.preempts && !scenario.mode().finishes_kernels),
       slice_timer_(slice_timer(gpu_.slicing, scenario.time_slice)),
       order_(random_for(scenario.order_seed.value_or(scenario.seed), "cyclic order")) {}
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 #include <variant>
 
 #include "base/bytes.hpp"
@@ -131,6 +133,15 @@ struct StarvationRecord {
 };
 
 enum class ReplicaStatus : std::uint8_t { ok, out_of_memory, crashed, hung, failed, interrupted };
+
+constexpr std::string_view to_string(ReplicaStatus status) {
+  constexpr std::array names{"ok", "out-of-memory", "crashed", "hung", "failed", "interrupted"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+constexpr bool is_failure(ReplicaStatus status) {
+  return status != ReplicaStatus::ok && status != ReplicaStatus::interrupted;
+}
 
 // The last record of each replica.
 struct ExitRecord {

@@ -5,7 +5,7 @@
 #include <exception>
 #include <vector>
 
-#include "scenario/load_board.hpp"
+#include "serving/load_board.hpp"
 #include "scenario/scenario.hpp"
 #include "shm/segment.hpp"
 #include "timeline/name_table.hpp"
@@ -18,7 +18,7 @@ namespace cotenant::worker {
 struct Assignment {
   const Scenario* scenario = nullptr;
   const shm::Segment* segment = nullptr;
-  const LoadBoards* boards = nullptr;
+  const serving::LoadBoards* boards = nullptr;
   NameTable* names = nullptr;  // Holds every kernel's name already.
   pid_t orchestrator = 0;
   shm::WorkerIndex index = 0;

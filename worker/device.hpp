@@ -3,7 +3,7 @@
 #include <atomic>
 #include <memory>
 
-#include "scenario/action.hpp"
+#include "serving/action.hpp"
 #include "worker/assignment.hpp"
 #include "worker/outbox.hpp"
 
@@ -20,7 +20,7 @@ class Device {
   virtual bool start() = 0;
   [[nodiscard]] virtual Instant now() const = 0;
   // Returns when the action is done. False when the instance is to end, whether it was done or not.
-  virtual bool play(const Action& action) = 0;
+  virtual bool play(const serving::Action& action) = 0;
   // The part of the thread's CPU time that went into waiting for requests to fall due.
   [[nodiscard]] virtual Duration idle_cpu_time() const { return {}; }
 };

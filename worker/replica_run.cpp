@@ -91,11 +91,11 @@ void ReplicaRun::play(InstanceIndex instance, Device& device) {
   for (bool going = true; going;) {
     std::unique_lock lock(mutex_);
     // The time is read under the lock, so that oldest_start() never passes a request that is about to begin.
-    const Action action = player_.next(instance, device.now());
+    const serving::Action action = player_.next(instance, device.now());
     lock.unlock();
 
     const bool exits =
-        action.kind == Action::Kind::perform && std::holds_alternative<Exit>(step_at(*tenant_, action.step));
+        action.kind == serving::Action::Kind::perform && std::holds_alternative<Exit>(step_at(*tenant_, action.step));
     if (exits) ended_early_ = true;
     going = device.play(action);
     if (exits && !going) halt(ReplicaStatus::ok);
@@ -106,11 +106,7 @@ void ReplicaRun::end() {
   if (context_ != nullptr) context_->close(index_);
 
   const std::scoped_lock lock(mutex_);
-  const Scenario& scenario = *assignment_->scenario;
-  // A replica that has failed also owes the requests that were still to come.
-  const bool failed = exit_.status != ReplicaStatus::ok && exit_.status != ReplicaStatus::interrupted;
-  exit_.unfinished =
-      player_.unfinished(failed ? std::max(exit_.time, run_start + scenario.duration) : exit_.time);
+  exit_.unfinished = player_.owed_at(exit_);
   outbox_->post_exit(exit_);
   outbox_->flush();
   ended_ = true;

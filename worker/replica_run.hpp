@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "scenario/player.hpp"
+#include "serving/player.hpp"
 #include "worker/device.hpp"
 
 namespace cotenant::worker {
@@ -45,7 +45,7 @@ class ReplicaRun {
   std::atomic<bool> ended_{false};
 
   mutable std::mutex mutex_;  // Guards the rest.
-  Player player_;
+  serving::Player player_;
   ExitRecord exit_;
   int serving_ = 0;
   std::vector<std::jthread> threads_;

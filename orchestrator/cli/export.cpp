@@ -69,7 +69,7 @@ void widen(Allocation& placement, int gpus) {
   if (std::ranges::all_of(placement.layouts, [&](const Layout& one) { return one.gpus == gpus; })) return;
   if (!placement.repeats)
     throw InputError("--gpus-per-node: a plan has its own nodes; set `per_node` in the fleet and plan again");
-  if (layout.bound_to_node() && layout.sharing != Sharing::mig) {
+  if (layout.bound_to_node() && !mode_of(layout.sharing).partitions) {
     throw InputError(fmt::format(
         "--gpus-per-node: on such a node any of these tenants can meet on one GPU, which was not simulated; "
         "size again with --platform kubernetes (or slurm) and --gpus-per-node {}",

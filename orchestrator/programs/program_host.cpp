@@ -11,22 +11,15 @@ constexpr Duration spun_time = 200us;
 // Rare enough to cost a program nothing, and often enough that little is lost if it crashes.
 constexpr Duration report_period = 100ms;
 
-Scenario without_steps(Scenario scenario, Replica replica) {
-  Tenant& tenant = scenario.tenants[replica.tenant];
-  tenant.work.assign(tenant.batching.max_size,
-                     {.workload = std::make_shared<const Workload>(Workload{.requests = {{}}})});
-  return scenario;
-}
-
 }  // namespace
 
 ProgramHost::ProgramHost(const worker::Assignment& assignment, Sink& sink)
     : control_(&assignment.segment->control()),
       index_(assignment.replicas.front()),
       replica_(replicas_of(*assignment.scenario)[index_]),
-      scenario_(without_steps(*assignment.scenario, replica_)),
+      scenario_(*assignment.scenario),
       sink_(&sink),
-      player_(scenario_, index_, replica_, *assignment.boards, sink),
+      server_(scenario_, index_, replica_, *assignment.boards, sink, serving::policy_for(scenario_.tenants[replica_.tenant])),
       serving_(scenario_.tenants[replica_.tenant].instances),
       batch_began_(serving_.size()) {}
 
@@ -60,14 +53,16 @@ int ProgramHost::await_batch(InstanceIndex channel, Time ended) {
     asked_ = true;
     std::optional<Instant>& began = batch_began_[channel];
     const Instant now = first && began ? std::max(control_->instant_of(ended), *began) : control_->now();
-    const Action action = closed_ ? Action{} : player_.next(channel, now);
-    serving_[channel] = action.kind != Action::Kind::retire;
-    if (action.kind == Action::Kind::await) {
+    const serving::Batch& batch = server_.batch(channel);
+    if (!closed_ && !batch.empty()) server_.end_pass(channel, now);
+    const Instant retry = closed_ ? never : server_.begin_pass(channel, now);
+    serving_[channel] = retry != never;
+    if (!closed_ && !batch.empty()) {
       began = now;
-      return action.step.work + 1;
+      return static_cast<int>(batch.size());
     }
     lock.unlock();
-    sleep_until(action.kind == Action::Kind::idle ? action.until : never);
+    sleep_until(retry);
   }
   return 0;
 }
@@ -105,13 +100,13 @@ bool ProgramHost::is_done(Instant now) const {
 
 Instant ProgramHost::oldest_start(Instant now) const {
   const std::scoped_lock lock(mutex_);
-  return std::min({now, player_.oldest_start(), last_own_end_.value_or(never)});
+  return std::min({now, server_.oldest_start(), last_own_end_.value_or(never)});
 }
 
-std::int64_t ProgramHost::close(Instant until) {
+std::int64_t ProgramHost::close(Instant now, bool gone) {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
-  return asked_ ? player_.unfinished(until) : 0;
+  return asked_ ? server_.owed(now, gone) : 0;
 }
 
 }  // namespace cotenant

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "recorder/conversation.hpp"
-#include "scenario/player.hpp"
+#include "serving/server.hpp"
 #include "worker/assignment.hpp"
 
 namespace cotenant {
@@ -26,8 +26,8 @@ class ProgramHost final : public recorder::Host {
   [[nodiscard]] bool is_done(Instant now) const;
   // No later request will have started before this.
   [[nodiscard]] Instant oldest_start(Instant now) const;
-  // Records no more, and says how many requests were due before `until` and have not ended.
-  std::int64_t close(Instant until);
+  // Records no more, and says how many requests it owes.
+  std::int64_t close(Instant now, bool gone);
   // Until then a program that is done keeps its context, for to destroy one disturbs the others.
   void let_go() { let_go_ = true; }
 
@@ -37,14 +37,14 @@ class ProgramHost final : public recorder::Host {
   const shm::RunControl* control_;
   ReplicaIndex index_;
   Replica replica_;
-  Scenario scenario_;  // With requests of no steps, for the steps are the program's.
+  const Scenario& scenario_;
   Sink* sink_;
   std::atomic<bool> ready_ = false;
   std::atomic<bool> asked_ = false;
   std::atomic<bool> let_go_ = false;
 
   mutable std::mutex mutex_;
-  Player player_;
+  serving::Server server_;
   std::vector<bool> serving_;  // By channel: it has asked for a request, and has not been retired.
   std::vector<std::optional<Instant>> batch_began_;  // By channel.
   std::optional<Instant> last_own_end_;

@@ -10,7 +10,7 @@ namespace {
 
 // Replicas with the same one take turns.
 std::string partition_of(const Scenario& scenario, Replica replica) {
-  if (scenario.sharing != Sharing::mig) return {};
+  if (!scenario.mode().partitions) return {};
   const std::string& shared = scenario.tenants[replica.tenant].mig_instance;
   return shared.empty() ? "of " + label_of(scenario, replica) : "named " + shared;
 }
@@ -23,14 +23,14 @@ ProgramTenants::ProgramTenants(const Scenario& scenario, bool traced, NameTable&
   for (const Replica replica : replicas) {
     Member& member = members_.emplace_back(Member{.tenant = &scenario.tenants[replica.tenant]});
     if (!member.tenant->command) continue;
-    if (scenario.sharing == Sharing::one_process) {
+    if (scenario.mode().shares_process) {
       throw UnsupportedError(
           fmt::format("tenant {} is a program of its own, so it cannot share one process with others. Use "
                       "time-slicing or mps, or `cotenant simulate` with its recording",
                       member.tenant->name));
     }
     member.ledger = &ledgers_.emplace_back(1)[0];
-    if (traced && scenario.sharing != Sharing::mps)
+    if (traced && !scenario.mode().has_server)
       partitions_.try_emplace(partition_of(scenario, replica), sink);
   }
   for (std::size_t index = 0; index < replicas.size(); ++index) {
@@ -131,7 +131,7 @@ std::vector<std::string> ProgramTenants::warnings() const {
   }
   if (any_traced && members_.size() > 1) {
     warnings.emplace_back(
-        scenario_->sharing == Sharing::mps
+        scenario_->mode().has_server
             ? "a program's kernels are seen only at their start and end: what they lose to others in between "
               "counts as their own time"
             : "a program's kernels are seen only at their start and end: preemptions are inferred, slices "

@@ -75,7 +75,7 @@ class ProgramWorker {
         {"COTENANT_TENANT", tenant_.name},
         {"COTENANT_REPLICA", std::to_string(replicas_of(scenario)[assignment_.replicas.front()].number)}};
     // MPS and MIG have chosen the device already.
-    if (scenario.sharing != Sharing::mps && scenario.sharing != Sharing::mig) {
+    if (!scenario.mode().has_server && !scenario.mode().partitions) {
       environment["CUDA_VISIBLE_DEVICES"] =
           only_visible(assignment_.slot().gpu, std::getenv("CUDA_VISIBLE_DEVICES"));
     }
@@ -157,7 +157,7 @@ class ProgramWorker {
       throw UnsupportedError(fmt::format("tenant {}: {}", tenant_.name, *failure));
     }
     // Time-sliced kernels would pass for concurrent, or concurrent ones for time-sliced.
-    const bool wants_mps = assignment_.scenario->sharing == Sharing::mps;
+    const bool wants_mps = assignment_.scenario->mode().has_server;
     if (activity_.has_seen(wants_mps ? recorder::MpsUse::outside : recorder::MpsUse::client)) {
       return Ending{
           ReplicaStatus::failed,
@@ -187,10 +187,7 @@ class ProgramWorker {
     const bool started = assignment_.slot().state == shm::WorkerState::ready && control_.was_released();
     const Instant now = started ? std::max(control_.now(), run_start) : run_start;
     const Duration cpu_time = cpu_at_start_ ? std::max(cpu_time_of_descendants() - *cpu_at_start_, 0ns) : 0ns;
-    // A program that has gone also owes the requests that were still to come.
-    const bool interrupted = ending.status == ReplicaStatus::interrupted;
-    const std::int64_t unfinished =
-        host_.close(interrupted ? now : std::max(now, run_start + assignment_.scenario->duration));
+    const std::int64_t unfinished = host_.close(now, /*gone=*/ending.status != ReplicaStatus::interrupted);
     activity_.add(capture_.finish());
     if (now > run_start) activity_.release(control_.host_time_of(now));
 

@@ -21,6 +21,7 @@ struct GpuType {
   // How many times as long kernels take on it as the workloads say.
   std::optional<double> slowdown;
 
+  [[nodiscard]] const SharingMode& mode() const { return mode_of(sharing); }
   // Without prices, the cost is the number of GPUs.
   [[nodiscard]] double gpu_cost() const { return price.value_or(1); }
   [[nodiscard]] double node_cost() const { return gpu_cost() * per_node; }

@@ -29,8 +29,7 @@ void finish_type(GpuType& type, const Value& mapping) {
     type.name = std::filesystem::path(gpu.id).stem().string();
     if (type.sharing != Sharing::time_slicing) type.name += fmt::format("-{}", to_string(type.sharing));
   }
-  if ((type.sharing == Sharing::mig && gpu.mig.empty()) ||
-      (type.sharing == Sharing::mps && gpu.driver.mps_clients == 0)) {
+  if (most_clients(gpu, type.mode()) == 0) {
     mapping.near("sharing").fail(
         fmt::format("the {} cannot do {}; use time-slicing", gpu.name, to_string(type.sharing)));
   }

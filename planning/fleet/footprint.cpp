@@ -37,7 +37,7 @@ GpuTime gpu_time_of(const Request& request, const GpuProfile& gpu) {
 
 // At the batch size at which a request costs least.
 double seconds_per_request(const Tenant& tenant, const GpuType& type) {
-  const bool takes_turns = isolation_of(type.sharing) == Isolation::faults && tenant.instances == 1;
+  const bool takes_turns = type.mode().takes_turns && tenant.instances == 1;
   double least = std::numeric_limits<double>::infinity();
   for (const Work& work : tenant.work) {
     double sum = 0;
@@ -76,14 +76,12 @@ double Footprint::largest() const {
 Footprint footprint_of(const Tenant& tenant, const GpuType& type, const Scenario& run) {
   const GpuProfile& gpu = *type.profile;
   const Bytes held =
-      tenant.memory.value_or(Bytes{}) + (type.sharing == Sharing::one_process ? Bytes{} : gpu.context_memory);
-  int most_clients = type.sharing == Sharing::mps ? gpu.driver.mps_clients : 0;
-  if (type.sharing == Sharing::mig)
-    most_clients = std::ranges::max(gpu.mig, {}, &MigProfile::compute_slices).compute_slices;
+      tenant.memory.value_or(Bytes{}) + (type.mode().shares_process ? Bytes{} : gpu.context_memory);
+  const std::optional<int> clients = most_clients(gpu, type.mode());
   const double replicas = tenant.replicas;
   return {.time = requests_per_second(tenant, run) * seconds_per_request(tenant, type),
           .memory = replicas * static_cast<double>(held.count) / static_cast<double>(gpu.memory.count),
-          .clients = most_clients > 0 ? replicas / most_clients : 0};
+          .clients = clients ? replicas / *clients : 0};
 }
 
 }  // namespace cotenant

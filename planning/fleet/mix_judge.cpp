@@ -52,7 +52,7 @@ MixJudge::MixJudge(const Fleet& fleet) : fleet_(&fleet) {
     for (Tenant& tenant : tenants_.emplace_back(tenants_on(fleet, type))) {
       if (growth > 1) tenant.arrivals = faster(tenant.arrivals, growth);
       if (tenant.slo.throughput_per_second) *tenant.slo.throughput_per_second *= growth;
-      if (type.sharing != Sharing::mps) tenant.mps_thread_percent.reset();
+      if (!type.mode().has_server) tenant.mps_thread_percent.reset();
     }
   }
 }
@@ -66,7 +66,7 @@ Tenant MixJudge::whole_service(int type, Share share) const {
 
 std::optional<Tenant> MixJudge::tenant_of(int type, Share share) {
   Tenant tenant = whole_service(type, share);
-  if (fleet_->types[type].sharing == Sharing::mig) {
+  if (fleet_->types[type].mode().partitions) {
     const auto& profile = cached(mig_profiles_, mutex_, {type, {share.service, share.replicas}}, [&] {
       return smallest_mig_profile(scenario_for(type), tenant, conditions_for(Depth::full));
     });
@@ -113,7 +113,7 @@ Conditions MixJudge::conditions_for(Depth depth) const {
 std::optional<std::vector<Mix>> MixJudge::gpu_mixes(const Node& node) const {
   const GpuType& type = fleet_->types[node.type];
   std::vector<int> counts = counts_of(node.mix);
-  if (type.sharing == Sharing::mig) {
+  if (type.mode().partitions) {
     // All GPUs of a node get the same layout.
     for (int& count : counts) count = (count + type.per_node - 1) / type.per_node;
     return {{recounted(node.mix, counts)}};
@@ -153,7 +153,7 @@ std::optional<Miss> MixJudge::lack_of_room(int type, const Mix& mix) const {
 std::optional<Miss> MixJudge::obstacle(const Node& node, const std::optional<std::vector<Mix>>& mixes) const {
   if (!mixes) return Miss{Limit::clients, "", "the node's slots admit too many mixes to simulate"};
   // Pods ask for a MIG instance by its size, and may get it on any GPU of the node.
-  if (fleet_->types[node.type].sharing == Sharing::mig) {
+  if (fleet_->types[node.type].mode().partitions) {
     if (auto miss = broken_rule(node.type, node.mix)) return miss;
   }
   for (const Mix& mix : *mixes) {

@@ -108,7 +108,7 @@ void add_fleet_warnings(Plan& plan, const MixJudge& judge) {
     std::ranges::copy(ignored_keys(judge.scenario_for(type)), std::back_inserter(plan.warnings));
   for (const GpuType& type : fleet.types) {
     const auto has_steps = [&](const Service& service) {
-      return service.may_use(type) && !service.tenant.work.front().trace;
+      return service.may_use(type) && !is_traced(service.tenant);
     };
     if (type.slowdown || type.profile->name == fleet.types.front().profile->name ||
         std::ranges::none_of(fleet.services, has_steps))

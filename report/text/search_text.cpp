@@ -225,7 +225,7 @@ std::string nodes_table(const Plan& plan, Palette palette) {
     who.reserve(node.scenario.tenants.size());
     for (const Tenant& tenant : node.scenario.tenants) {
       who.push_back(tenant.name + (tenant.replicas > 1 ? fmt::format(" × {}", tenant.replicas) : "") +
-                    (type.sharing == Sharing::mig ? fmt::format(" ({})", tenant.mig_profile) : ""));
+                    (type.mode().partitions ? fmt::format(" ({})", tenant.mig_profile) : ""));
     }
     table.add_row({std::to_string(++number),
                    type.per_node > 1 ? fmt::format("{} × {}", type.per_node, type.name) : type.name,

@@ -57,7 +57,7 @@ Table<Scenario> make_scenario_table() {
 }  // namespace
 
 Type<Sharing> sharing() {
-  return choice_up_to(Sharing::one_process);
+  return choice_up_to(last_sharing);
 }
 
 Type<double> slowdown() {

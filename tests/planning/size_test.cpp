@@ -10,7 +10,7 @@
 #include "planning/prepare.hpp"
 #include "planning/slots.hpp"
 #include "planning/verification.hpp"
-#include "scenario/arrival_sequence.hpp"
+#include "serving/arrival_sequence.hpp"
 #include "scenario/read_scenario.hpp"
 #include "sim/simulate.hpp"
 #include "tests/support/process.hpp"
@@ -369,8 +369,8 @@ TEST(Demand, APartOfASpreadLogKeepsEachReplicasRows) {
                                3);
   const Scenario part{.duration = 10s, .tenants = {part_of(whole, 2)}};
   std::vector<Duration> second;
-  for (ArrivalSequence arrivals(part, {0, 1}); arrivals.peek() != never;)
-    second.push_back(arrivals.take() - run_start);
+  for (serving::ArrivalSequence arrivals(part, {0, 1}); arrivals.peek() != never;)
+    second.push_back(arrivals.take().due - run_start);
   EXPECT_THAT(second, ElementsAre(1s, 4s));
   EXPECT_EQ(part.tenants[0].slo.throughput_per_second, 60);
 }

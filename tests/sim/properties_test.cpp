@@ -54,7 +54,7 @@ std::map<std::string, const Kernel*> kernels_by_name(const Scenario& scenario) {
 }
 
 bool shares_sms(const Scenario& scenario) {
-  return scenario.sharing == Sharing::mps || scenario.sharing == Sharing::one_process;
+  return scenario.mode().shares_sms;
 }
 
 template <typename Check>

@@ -37,9 +37,9 @@ void require_mps_as_asked([[maybe_unused]] Sharing sharing, [[maybe_unused]] con
 #if CUDART_VERSION >= 12030
   int is_client = 0;
   if (cudaDeviceGetAttribute(&is_client, cudaDevAttrMpsEnabled, gpu.ordinal) != cudaSuccess) return;
-  if (sharing == Sharing::mps && is_client == 0)
+  if (mode_of(sharing).has_server && is_client == 0)
     throw UnsupportedError("the MPS daemon started, but CUDA does not use it on this GPU");
-  if (sharing != Sharing::mps && is_client != 0)
+  if (!mode_of(sharing).has_server && is_client != 0)
     throw UnsupportedError(
         "CUDA would make the workers clients of an MPS daemon that someone else runs. Use a GPU without one");
 #endif

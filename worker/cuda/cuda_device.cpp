@@ -1,16 +1,18 @@
 #include "worker/cuda/cuda_device.hpp"
 
+#include "timeline/long_calls.hpp"
+
 #include "worker/each_step.hpp"
 
 namespace cotenant::worker::cuda {
 namespace {
 
 bool owns_context(const Scenario& scenario, const Tenant& tenant) {
-  return scenario.sharing != Sharing::one_process && tenant.instances == 1;
+  return !scenario.mode().shares_process && tenant.instances == 1;
 }
 
 bool shares_sms(const Scenario& scenario) {
-  return (scenario.sharing == Sharing::mps || scenario.sharing == Sharing::one_process) &&
+  return scenario.mode().shares_sms &&
          (scenario.tenants.size() > 1 || scenario.tenants.front().replicas > 1);
 }
 
@@ -68,18 +70,18 @@ Instant CudaDevice::now() const {
 
 // The action's `host_factor` is left out: it is the model's guess at a host, and a measurement must not
 // contain the model that it checks.
-bool CudaDevice::play(const Action& action) {
+bool CudaDevice::play(const serving::Action& action) {
   action_ = action;
   switch (action.kind) {
-    case Action::Kind::retire:
+    case serving::Action::Kind::retire:
       return false;
-    case Action::Kind::idle:
+    case serving::Action::Kind::idle:
       waits_.sleep_until(control_.host_time_of(action.until));
       break;
-    case Action::Kind::await:
-      timed(HostCall::sync, [&](HostTime) { await_all(); }, NameId::none, true);
+    case serving::Action::Kind::await:
+      timed(HostCall::sync, [&](HostTime) { await_all(); });
       break;
-    case Action::Kind::perform:
+    case serving::Action::Kind::perform:
       std::visit([&](const auto& step) { perform(step); }, step_at(replica_.tenant, action.step));
       break;
   }
@@ -87,7 +89,7 @@ bool CudaDevice::play(const Action& action) {
 }
 
 template <typename Call>
-Duration CudaDevice::timed(HostCall kind, Call call, NameId kernel, bool waits_by_design) {
+Duration CudaDevice::timed(HostCall kind, Call call, NameId kernel) {
   if (kind != HostCall::launch) waits_.stop_pacing();
   int queued = 0;
   for (const StreamCount& count : replica_.counts) queued += count.queued();
@@ -95,17 +97,15 @@ Duration CudaDevice::timed(HostCall kind, Call call, NameId kernel, bool waits_b
   call(begin);
   const HostTime end = HostClock::now();
 
-  const bool is_long = !waits_by_design && end - begin >= long_call;
-  if (shared_.assignment.detail >= (is_long ? Detail::execution : Detail::calls)) {
-    shared_.outbox.take(CallRecord{.replica = submitter_.replica,
-                                   .instance = submitter_.instance,
-                                   .call = kind,
-                                   .kernel = kernel,
-                                   .step = action_.step.step,
-                                   .queued = queued,
-                                   .begin = control_.instant_of(begin),
-                                   .end = control_.instant_of(end)});
-  }
+  const CallRecord record{.replica = submitter_.replica,
+                          .instance = submitter_.instance,
+                          .call = kind,
+                          .kernel = kernel,
+                          .step = action_.step.step,
+                          .queued = queued,
+                          .begin = control_.instant_of(begin),
+                          .end = control_.instant_of(end)};
+  if (shared_.assignment.detail >= detail_of(record)) shared_.outbox.take(record);
   return end - begin;
 }
 
@@ -180,7 +180,7 @@ void CudaDevice::perform(const Sync& sync) {
       await_all();
     }
   };
-  timed(HostCall::sync, await, NameId::none, true);
+  timed(HostCall::sync, await);
 }
 
 void CudaDevice::perform(const RecordEvent& record) {
@@ -204,7 +204,7 @@ void CudaDevice::perform(const QueryEvent& query) {
     while (!has_ended(cudaEventQuery(streams_.event(query.event))) && query.until_done) {
     }
   };
-  timed(HostCall::query, ask, NameId::none, query.until_done);
+  timed(HostCall::query, ask);
 }
 
 void CudaDevice::perform(const Pause& pause) {
@@ -213,7 +213,7 @@ void CudaDevice::perform(const Pause& pause) {
         std::min(begin + pause.time, control_.host_time_of(shared_.assignment.deadline())),
         shared_.assignment.slot());
   };
-  timed(HostCall::pause, stop, NameId::none, true);
+  timed(HostCall::pause, stop);
 }
 
 void CudaDevice::perform(const Exit& exit) {

@@ -45,7 +45,7 @@ class CudaDevice final : public Device {
   void warm_up() override;
   bool start() override;
   [[nodiscard]] Instant now() const override;
-  bool play(const Action& action) override;
+  bool play(const serving::Action& action) override;
   [[nodiscard]] Duration idle_cpu_time() const override { return waits_.idle_cpu_time(); }
 
  private:
@@ -68,7 +68,7 @@ class CudaDevice final : public Device {
 
   // Makes the call, which is given the time, and records it as the sink wants. Returns how long it took.
   template <typename Call>
-  Duration timed(HostCall kind, Call call, NameId kernel = NameId::none, bool waits_by_design = false);
+  Duration timed(HostCall kind, Call call, NameId kernel = NameId::none);
 
   Shared shared_;
   const shm::RunControl& control_;
@@ -80,7 +80,7 @@ class CudaDevice final : public Device {
   std::vector<bool> in_use_;          // By stream: it has been given work since it was last waited for.
   HostWaits waits_;
   Duration launch_cost_ = 3us;
-  Action action_;
+  serving::Action action_;
   bool started_ = false;
   bool exited_ = false;
 };

@@ -1,8 +1,8 @@
-#include "scenario/arrival_sequence.hpp"
+#include "serving/arrival_sequence.hpp"
 
 #include <limits>
 
-namespace cotenant {
+namespace cotenant::serving {
 namespace {
 
 // SplitMix64 gives its nth number without those before it, so all replicas agree on a row's owner.
@@ -32,7 +32,12 @@ Instant ArrivalSequence::peek() const {
   return dealt_.empty() ? demand_.due() : dealt_.front();
 }
 
-Instant ArrivalSequence::take() {
+Instant ArrivalSequence::next_due(Instant now) {
+  deal_until(now);
+  return peek();
+}
+
+Instant ArrivalSequence::take_due() {
   const Instant due = peek();
   --left_;
   if (dealt_.empty()) {
@@ -53,7 +58,7 @@ void ArrivalSequence::deal_until(Instant now) {
   }
 }
 
-void ArrivalSequence::served(int requests, Instant now) {
+void ArrivalSequence::answered(int requests, Instant now, bool /*last*/) {
   if (board_ == nullptr) return;
   // What fell due meanwhile is dealt by the loads as they were then.
   deal_until(now);
@@ -70,7 +75,7 @@ std::int64_t ArrivalSequence::count_due(Instant from, Instant until) const {
         continue;
       }
     }
-    if (rest.take() >= from) ++count;
+    if (rest.take_due() >= from) ++count;
   }
   return count;
 }
@@ -91,4 +96,4 @@ void ArrivalSequence::skip_rows_of_others() {
   while (demand_.due() != never && !is_ours(owner_of(demand_.row()))) demand_.advance();
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::serving

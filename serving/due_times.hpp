@@ -3,13 +3,7 @@
 #include "base/random.hpp"
 #include "scenario/scenario.hpp"
 
-namespace cotenant {
-
-// How many replicas share one demand. 1 where each has arrivals of its own.
-int pool_size(const Tenant& tenant);
-
-// The mean rate of one such demand of a tenant with Poisson arrivals.
-double pooled_rate(const Tenant& tenant);
+namespace cotenant::serving {
 
 // The requests of the demand from which a replica gets its own, in order. They are drawn as they are taken,
 // so a long queue takes no memory.
@@ -38,4 +32,4 @@ class DueTimes {
   Instant due_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::serving

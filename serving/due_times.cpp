@@ -1,11 +1,11 @@
-#include "scenario/due_times.hpp"
+#include "serving/due_times.hpp"
 
 #include <algorithm>
 #include <boost/random/exponential_distribution.hpp>
 
 #include "base/overloaded.hpp"
 
-namespace cotenant {
+namespace cotenant::serving {
 namespace {
 
 // Random arrivals that are dealt at random are random arrivals again, so each replica can draw its own.
@@ -14,18 +14,6 @@ bool is_drawn_by_each(const Tenant& tenant) {
 }
 
 }  // namespace
-
-int pool_size(const Tenant& tenant) {
-  if (tenant.dealt_among) return *tenant.dealt_among;
-  if (const auto* replay = std::get_if<Replay>(&tenant.arrivals)) return replay->spread ? tenant.replicas : 1;
-  return std::holds_alternative<Poisson>(tenant.arrivals) && tenant.balancer != Balancer::random
-             ? tenant.replicas
-             : 1;
-}
-
-double pooled_rate(const Tenant& tenant) {
-  return std::get<Poisson>(tenant.arrivals).per_second * (tenant.dealt_among ? 1 : pool_size(tenant));
-}
 
 DueTimes::DueTimes(const Scenario& scenario, const Tenant& tenant, int replica)
     : tenant_(&tenant),
@@ -60,4 +48,4 @@ void DueTimes::advance() {
   if (due_ >= stop_) due_ = never;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::serving

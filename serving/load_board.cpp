@@ -1,10 +1,10 @@
-#include "scenario/load_board.hpp"
+#include "serving/load_board.hpp"
 
 #include <atomic>
 
-#include "scenario/due_times.hpp"
+#include "serving/due_times.hpp"
 
-namespace cotenant {
+namespace cotenant::serving {
 
 bool deals_by_load(const Tenant& tenant) {
   const auto* replay = std::get_if<Replay>(&tenant.arrivals);
@@ -59,4 +59,4 @@ LoadBoards::LoadBoards(const Scenario& scenario, const LoadBoard::Allocate& allo
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::serving

@@ -1,4 +1,4 @@
-#include "scenario/shared_context.hpp"
+#include "scenario/gpu_profile.hpp"
 
 #include <algorithm>
 
@@ -12,8 +12,10 @@ int mps_client_sms(const GpuProfile& gpu, int thread_percent) {
   return std::min(gpu.sm_count, std::max(fewest, 2 * pairs));
 }
 
-Bytes mps_server_memory(const Scenario& scenario) {
-  return scenario.sharing == Sharing::mps && scenario.gpu ? scenario.gpu->context_memory : Bytes{};
+std::optional<int> most_clients(const GpuProfile& gpu, const SharingMode& mode) {
+  if (mode.has_server) return gpu.driver.mps_clients;
+  if (!mode.partitions) return std::nullopt;
+  return gpu.mig.empty() ? 0 : std::ranges::max(gpu.mig, {}, &MigProfile::compute_slices).compute_slices;
 }
 
 }  // namespace cotenant

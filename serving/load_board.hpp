@@ -10,7 +10,7 @@
 
 // `balancer: least-loaded`. There is no process for the balancer: whichever replica first sees that a request
 // is due deals it, and writes that on a board which all of them share.
-namespace cotenant {
+namespace cotenant::serving {
 
 // Whether the tenant needs a board. Replicas on other GPUs are not seen, and get their requests in turn.
 bool deals_by_load(const Tenant& tenant);
@@ -46,4 +46,4 @@ class LoadBoards {
   std::vector<std::unique_ptr<LoadBoard>> boards_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::serving

@@ -4,7 +4,7 @@
 
 #include "scenario/scenario.hpp"
 
-namespace cotenant {
+namespace cotenant::serving {
 
 // A step by its place in a tenant, which means the same in every process.
 struct StepAddress {
@@ -13,8 +13,12 @@ struct StepAddress {
   std::int32_t step = 0;
 };
 
+inline const std::vector<Step>& steps_at(const Tenant& tenant, StepAddress address) {
+  return tenant.work[address.work].workload->requests[address.request];
+}
+
 inline const Step& step_at(const Tenant& tenant, StepAddress address) {
-  return tenant.work[address.work].workload->requests[address.request][address.step];
+  return steps_at(tenant, address)[address.step];
 }
 
 // What an instance does next. Plain data, so that it can cross shared memory.
@@ -32,4 +36,4 @@ struct Action {
   double host_factor = 1;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::serving

@@ -1,0 +1,1 @@
+cotenant_module(serving PUBLIC cotenant::scenario)

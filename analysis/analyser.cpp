@@ -1,17 +1,17 @@
 #include "analysis/analyser.hpp"
 
-#include "analysis/backlog.hpp"
-#include "analysis/blame_tally.hpp"
-#include "analysis/blocked_calls.hpp"
-#include "analysis/contention.hpp"
-#include "analysis/latency_analysis.hpp"
+#include "analysis/blame/backlog.hpp"
+#include "analysis/blame/blame_tally.hpp"
+#include "analysis/blame/blocked_calls.hpp"
+#include "analysis/latency/latency_analysis.hpp"
 #include "analysis/memory_watch.hpp"
+#include "analysis/verdict/contention.hpp"
 #include "analysis/warnings.hpp"
 #include "scenario/ignored_keys.hpp"
-#include "scenario/unchecked.hpp"
-#include "timeline/long_calls.hpp"
+#include "scenario/traced_card.hpp"
+#include "timeline/sink.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // Records are analysed in batches of at least this many, which still fit the processor's first cache.
@@ -189,4 +189,4 @@ Summary Analyser::summarise(const Origin& origin) {
   return summary;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

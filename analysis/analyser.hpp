@@ -7,7 +7,7 @@
 #include "timeline/name_table.hpp"
 #include "timeline/sink.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 // Every analysis of a timeline. It keeps only the records that have not settled, and its answers do not
 // depend on when they settle.
@@ -42,4 +42,4 @@ class Analyser final : public Sink {
   std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

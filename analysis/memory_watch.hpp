@@ -5,7 +5,7 @@
 #include "analysis/roster.hpp"
 #include "analysis/summary.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 // The most memory that each tenant, and all together, held at one time. It takes records in the order of
 // time.
@@ -39,4 +39,4 @@ class MemoryWatch {
   Gauge card_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

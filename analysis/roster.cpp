@@ -2,7 +2,7 @@
 
 #include <map>
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 Roster::Roster(const Scenario& scenario) : tenants_(scenario.tenants.size()) {
   std::map<std::pair<std::string, std::size_t>, std::size_t> mig_instances;
@@ -22,4 +22,4 @@ Roster::Roster(const Scenario& scenario) : tenants_(scenario.tenants.size()) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -4,7 +4,7 @@
 
 #include "scenario/scenario.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 // Where each replica of a scenario belongs.
 class Roster {
@@ -37,4 +37,4 @@ class Roster {
   std::size_t partitions_ = 1;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

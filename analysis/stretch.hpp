@@ -4,7 +4,7 @@
 
 #include "timeline/records.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 // Queued kernels follow each other within this (1.7 µs on an H100). The simulator merges such kernels into
 // one stretch, so the gap counts as running.
@@ -27,4 +27,4 @@ struct Stretch {
   CopyDirection direction = CopyDirection::to_device;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cotenant {
+namespace cotenant::analysis {
 
 bool failed_as_expected(const Summary& summary, const TenantSummary& tenant) {
   return tenant.served.failed() &&
@@ -26,4 +26,4 @@ ExitCode exit_code_of(const Summary& summary) {
   return count_expectations(summary, ExpectationOutcome::State::missed) > 0 ? ExitCode::missed : ExitCode::ok;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

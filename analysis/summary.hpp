@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "analysis/blame.hpp"
-#include "analysis/tenant_latency.hpp"
-#include "analysis/verdict.hpp"
-#include "scenario/blocking_cause.hpp"
+#include "analysis/blame/blame.hpp"
+#include "analysis/latency/tenant_latency.hpp"
+#include "analysis/verdict/verdict.hpp"
+#include "scenario/expectations.hpp"
 #include "timeline/origin.hpp"
 
 // The answers of one run: all that the terminal and the JSON document show.
-namespace cotenant {
+namespace cotenant::analysis {
 
 struct MemoryUse {
   Bytes contexts;
@@ -157,4 +157,4 @@ std::int64_t count_expectations(const Summary& summary, ExpectationOutcome::Stat
 // An interruption goes before a failed worker, and that before a missed SLO.
 ExitCode exit_code_of(const Summary& summary);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

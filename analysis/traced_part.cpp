@@ -6,7 +6,7 @@
 
 #include "base/readable.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 // After the warm-up, and after the last tenant has started.
@@ -90,4 +90,4 @@ void add_traced_part(Summary& untraced, Summary traced) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

@@ -5,7 +5,7 @@
 // Tracing slows users' own programs, so a real run that has some is made in two parts. The first is untraced
 // and gives all that is said of requests. The second starts everything again, traced, and gives only what is
 // said of the GPU.
-namespace cotenant {
+namespace cotenant::analysis {
 
 // The scenario of the second part: the beginning of the first.
 Scenario traced_part_of(Scenario scenario);
@@ -22,4 +22,4 @@ void add_traced_part(Summary& untraced, Summary traced);
 // In place of the traced part.
 void note_no_traced_part(Summary& untraced, const std::string& reason);
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

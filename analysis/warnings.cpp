@@ -4,7 +4,7 @@
 
 #include "base/readable.hpp"
 
-namespace cotenant {
+namespace cotenant::analysis {
 namespace {
 
 void warn_of_thin_evidence(const TenantSummary& tenant, std::vector<std::string>& warnings) {
@@ -43,4 +43,4 @@ std::vector<std::string> warnings_about(const Summary& summary) {
   return warnings;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::analysis

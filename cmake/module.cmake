@@ -1,9 +1,9 @@
 # cotenant_module(NAME [SOURCES ...] [PUBLIC ...] [PRIVATE ...])
-# The library `cotenant_NAME` (alias `cotenant::NAME`), from SOURCES or else the .cpp files of this folder.
+# The library `cotenant_NAME` (alias `cotenant::NAME`), from SOURCES or else the .cpp files below this folder.
 function(cotenant_module name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   if(NOT ARG_SOURCES)
-    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS *.cpp)
+    file(GLOB_RECURSE ARG_SOURCES CONFIGURE_DEPENDS *.cpp)
   endif()
   add_library(cotenant_${name} STATIC ${ARG_SOURCES})
   add_library(cotenant::${name} ALIAS cotenant_${name})

@@ -10,17 +10,17 @@
 namespace cotenant::deploy {
 namespace {
 
-std::optional<std::string> obstacle(const Layout& layout, ClusterPlatform sized_for,
-                                    ClusterPlatform platform) {
-  if (auto reason = unsupported(platform, layout.sharing, layout.time_slice)) return reason;
+std::optional<std::string> obstacle(const Layout& layout, planning::ClusterPlatform sized_for,
+                                    planning::ClusterPlatform platform) {
+  if (auto reason = planning::unsupported(platform, layout.sharing, layout.time_slice)) return reason;
   if (std::ranges::any_of(layout.tenants, [](const Resident& one) { return one.mig_instance.has_value(); })) {
     return "replicas that share one MIG instance cannot be kept to it; give each an instance of its own";
   }
-  if (divides_equally(platform, layout.sharing) && layout.slots > 1 && sized_for != platform) {
+  if (planning::divides_equally(platform, layout.sharing) && layout.slots > 1 && sized_for != platform) {
     return "the device plugin gives each MPS client an equal part of the threads and memory, and this result "
            "was simulated without that";
   }
-  if (platform == ClusterPlatform::dra && layout.gpus > 1 && layout.bound_to_node() &&
+  if (platform == planning::ClusterPlatform::dra && layout.gpus > 1 && layout.bound_to_node() &&
       !mode_of(layout.sharing).partitions) {
     return "this result leaves open which of a node's GPUs a replica gets, and a claim must name one";
   }
@@ -45,7 +45,7 @@ std::vector<Pool> pools_of(const std::string& name, const std::vector<Layout>& l
   return pools;
 }
 
-void require_enforceable(const Deployment& deployment, ClusterPlatform platform) {
+void require_enforceable(const Deployment& deployment, planning::ClusterPlatform platform) {
   for (const Pool& pool : deployment.pools) {
     if (const auto reason = obstacle(pool.layout, deployment.sized_for, platform)) {
       throw InputError(

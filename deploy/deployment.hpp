@@ -31,7 +31,7 @@ struct Layout : results::Placement {
 
 struct Allocation {
   std::string name;
-  ClusterPlatform platform = ClusterPlatform::any;
+  planning::ClusterPlatform platform = planning::ClusterPlatform::any;
   std::vector<Layout> layouts;
   // A sizing is of one node, and holds for any number of them.
   bool repeats = false;
@@ -59,7 +59,7 @@ inline constexpr int default_mps_user = 1000;
 struct Deployment {
   std::string name;
   std::string basis;
-  ClusterPlatform sized_for = ClusterPlatform::any;
+  planning::ClusterPlatform sized_for = planning::ClusterPlatform::any;
   std::vector<Pool> pools;
   std::optional<std::string> kubernetes_namespace;
   std::map<std::string, std::string> images;  // By service.
@@ -76,7 +76,7 @@ std::vector<Pool> pools_of(const std::string& name, const std::vector<Layout>& l
                            const std::vector<std::string>& nodes);
 
 // Throws an InputError if the platform would run anything other than what was simulated.
-void require_enforceable(const Deployment& deployment, ClusterPlatform platform);
+void require_enforceable(const Deployment& deployment, planning::ClusterPlatform platform);
 
 // The file with a comment at its top that says what it rests on. All our formats write comments with `#`.
 std::string with_basis(std::string text, std::string_view basis);

@@ -16,24 +16,24 @@ constexpr std::string_view policies = "clusterpolicies.nvidia.com";
 
 void require_mps_replicas_allowed(const Layout& layout) {
   const results::ProfileEntry& card = layout.gpu;
-  if (layout.slots > plugin_mps_replicas) {
+  if (layout.slots > planning::plugin_mps_replicas) {
     throw InputError(fmt::format("the device plugin allows at most {} replicas under MPS, not {}",
-                                 plugin_mps_replicas, layout.slots));
+                                 planning::plugin_mps_replicas, layout.slots));
   }
-  if (layout.slots <= plugin_mps_replicas_before_turing || card.name.empty() ||
+  if (layout.slots <= planning::plugin_mps_replicas_before_turing || card.name.empty() ||
       card.generation.written >= Generation::turing)
     return;
   throw InputError(
       fmt::format("the device plugin allows at most {} replicas under MPS below compute capability 7.5, and "
                   "this result has {} on a {}{}. "
                   "Run size or plan again, and export that result",
-                  plugin_mps_replicas_before_turing, layout.slots, card.name,
+                  planning::plugin_mps_replicas_before_turing, layout.slots, card.name,
                   card.generation.written ? "" : ", whose generation it does not state"));
 }
 
 // Throws an InputError if the device plugin would refuse a node's configuration, or run it differently.
 void require_plugin_starts(const Deployment& deployment) {
-  require_enforceable(deployment, ClusterPlatform::kubernetes);
+  require_enforceable(deployment, planning::ClusterPlatform::kubernetes);
   for (const Pool& pool : deployment.pools) {
     if (pool.layout.shared_by_mps()) require_mps_replicas_allowed(pool.layout);
   }
@@ -81,12 +81,12 @@ bool uses_mps(const Deployment& deployment) {
 std::vector<std::string> unknown_card_warnings(const Deployment& deployment) {
   const Layout& layout = deployment.pools.front().layout;
   if (!layout.gpu.name.empty() || !layout.shared_by_mps() ||
-      layout.slots <= plugin_mps_replicas_before_turing)
+      layout.slots <= planning::plugin_mps_replicas_before_turing)
     return {};
   return {
       fmt::format("This needs compute capability 7.5 or later. On an older GPU, such as a V100, the device "
                   "plugin allows at most {} replicas under MPS.",
-                  plugin_mps_replicas_before_turing)};
+                  planning::plugin_mps_replicas_before_turing)};
 }
 
 // The operator hands its mig.strategy to every node as MIG_STRATEGY, which overrides each entry's

@@ -122,7 +122,8 @@ void add_gpu_claims(Manifest& manifest, const Pool& pool) {
       for (const Resident& resident : layout.tenants) {
         Pods pods = claimants(claim, share_of(resident), "resourceClaimName", claim);
         pods.rollout = rollout_on_shared_claim(layout);
-        if (mode_of(layout.sharing).has_server && resident.mps_thread_percent && !common_thread_percent(layout)) {
+        if (mode_of(layout.sharing).has_server && resident.mps_thread_percent &&
+            !common_thread_percent(layout)) {
           pods.in_container =
               fmt::format("env:\n  - {{name: CUDA_MPS_ACTIVE_THREAD_PERCENTAGE, value: \"{}\"}}\n",
                           *resident.mps_thread_percent);
@@ -136,7 +137,7 @@ void add_gpu_claims(Manifest& manifest, const Pool& pool) {
 }  // namespace
 
 ExportedFile dra_workloads(const Deployment& deployment) {
-  require_enforceable(deployment, ClusterPlatform::dra);
+  require_enforceable(deployment, planning::ClusterPlatform::dra);
   Manifest manifest(
       deployment,
       "# Needs Kubernetes 1.34, and the DRA driver's feature gate TimeSlicingSettings, or MPSSupport for "

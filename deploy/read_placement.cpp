@@ -109,7 +109,7 @@ class Checker {
     if (!node.gpu.generation.written) layout.gpu.generation = {generation_of(node.gpu.name)};
     if (std::max(node.gpu.memory_bytes, layout.memory_used.value_or(Bytes{})) > limits::memory)
       fail("memory_bytes", "expected a number of bytes");
-    require_count("gpus", node.gpus, most_gpus_per_node);
+    require_count("gpus", node.gpus, planning::most_gpus_per_node);
     require_count("slots", node.slots, limits::replicas);
     if (node.tenants.empty()) fail("tenants", "a node needs at least one");
     for (const Resident& resident : node.tenants) {

@@ -82,7 +82,7 @@ esac
 }  // namespace
 
 ExportedFile gres_conf(const Deployment& deployment) {
-  require_enforceable(deployment, ClusterPlatform::slurm);
+  require_enforceable(deployment, planning::ClusterPlatform::slurm);
   std::string text = "# Slurm divides a node's shards evenly among its GPUs.\n";
   for (const Pool& pool : deployment.pools) {
     const Layout& layout = pool.layout;
@@ -99,7 +99,7 @@ ExportedFile gres_conf(const Deployment& deployment) {
 }
 
 ExportedFile slurm_conf(const Deployment& deployment) {
-  require_enforceable(deployment, ClusterPlatform::slurm);
+  require_enforceable(deployment, planning::ClusterPlatform::slurm);
   const bool any_shards =
       std::ranges::any_of(deployment.pools, [](const Pool& pool) { return sharded(pool.layout); });
   std::string text =

@@ -1,4 +1,3 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-cotenant_module(importers SOURCES ${sources} PUBLIC cotenant::scenario
+cotenant_module(importers PUBLIC cotenant::scenario
   PRIVATE ${SQLITE_ARCHIVE} ${ZLIB_ARCHIVE} ${CMAKE_DL_LIBS})
 target_include_directories(cotenant_importers SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR} ${DATE_INCLUDE_DIR})

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp programs/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp card/*.cpp programs/*.cpp)
 if(COTENANT_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/without_nvml.cpp$")
 else()

@@ -177,7 +177,8 @@ ExitRecord Crew::conclude(ReplicaIndex replica, Instant now) {
 // The requests of the whole run that count, and that the replica has not reported.
 std::int64_t Crew::owed_by(ReplicaIndex replica) const {
   const Inbox::Tally& tally = inbox_.tally(replica);
-  return serving::owed_by_the_dead(*scenario_, replicas_[replica], boards_, tally.requests, tally.requests_after_warmup);
+  return serving::owed_by_the_dead(*scenario_, replicas_[replica], boards_, tally.requests,
+                                   tally.requests_after_warmup);
 }
 
 }  // namespace cotenant

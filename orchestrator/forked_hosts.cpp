@@ -19,7 +19,8 @@ serving::Action ForkedHosts::next(ReplicaIndex replica, InstanceIndex instance, 
   Line& line = lines_[replica][instance];
   if (line.taken == line.actions.size()) {
     // The action before an answer's first ended a request, unless that request was too long for one answer.
-    const bool within_request = !line.actions.empty() && line.actions.back().kind == serving::Action::Kind::perform;
+    const bool within_request =
+        !line.actions.empty() && line.actions.back().kind == serving::Action::Kind::perform;
     line.actions.assign(1, serving::Action{.kind = serving::Action::Kind::retire});
     line.taken = 0;
     ask(replica, instance, now, false);

@@ -3,24 +3,42 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <csignal>
 #include <numeric>
 #include <set>
 #include <thread>
 
 #include "base/interrupt.hpp"
 #include "base/readable.hpp"
-#include "orchestrator/card_time_slice.hpp"
+#include "orchestrator/card/card_time_slice.hpp"
+#include "orchestrator/card/disturbances.hpp"
+#include "orchestrator/card/gpu_probe.hpp"
+#include "orchestrator/card/gpu_sharing.hpp"
 #include "orchestrator/crew.hpp"
-#include "orchestrator/disturbances.hpp"
-#include "orchestrator/gpu_probe.hpp"
-#include "orchestrator/gpu_sharing.hpp"
 #include "orchestrator/programs/program_tenants.hpp"
-#include "orchestrator/suspension.hpp"
 #include "scenario/traced_card.hpp"
 #include "worker/each_step.hpp"
 
 namespace cotenant {
 namespace {
+
+// The run's clock goes on while the job is suspended, as by Ctrl-Z, so its latencies would include that time.
+std::atomic<bool> continued{false};
+
+// SIGSTOP cannot be caught, but the SIGCONT that ends it can.
+void watch_for_suspension() {
+  continued = false;
+  struct sigaction action{};
+  action.sa_handler = [](int) { continued = true; };
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGCONT, &action, nullptr);
+}
+
+// Since the last watch_for_suspension().
+bool was_suspended() {
+  return continued;
+}
 
 constexpr Duration poll_period = 4ms;
 constexpr Duration throttle_period = 1s;

@@ -2,10 +2,44 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/interrupt.hpp"
+#include "orchestrator/forked_hosts.hpp"
 #include "orchestrator/gpu_run.hpp"
-#include "orchestrator/virtual_run.hpp"
+#include "scenario/read_profile.hpp"
+#include "sim/simulate.hpp"
 
 namespace cotenant {
+namespace {
+
+// The workers play their requests against the simulator's engine, which runs in this process, in virtual
+// time.
+Origin run_on_virtual_device(const Scenario& given, const RunOptions& options, NameTable& names, Sink& sink) {
+  Scenario scenario = given;
+  if (!scenario.gpu) scenario.gpu = load_profile("h100");
+  sim::check(scenario);
+
+  Crew crew(scenario, options, {.open_context = worker::open_virtual_context}, names, sink);
+  crew.await_ready();
+  if (interrupt_flag()) {
+    crew.supervisor().stop();
+  } else {
+    crew.segment().control().release(HostClock::now());
+  }
+
+  ForkedHosts hosts(scenario, crew, options.hang_timeout);
+  Origin origin = sim::simulate(scenario, hosts, names, sink, {.stop = &interrupt_flag()});
+  crew.dismiss();
+  origin.device = "virtual";
+  origin.interrupted |= interrupt_flag();
+  std::ranges::copy(crew.failures(), std::back_inserter(origin.failures));
+  if (!given.gpu)
+    origin.warnings.emplace_back("the scenario names no `gpu`, so the virtual device is an h100");
+  return origin;
+}
+
+}  // namespace
 
 Origin run_scenario(const Scenario& scenario, const RunOptions& options, NameTable& names, Sink& sink) {
   if (!is_virtual(options.device)) return run_on_gpu(scenario, options, names, sink);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "orchestrator/device_choice.hpp"
+#include "orchestrator/card/device_choice.hpp"
 #include "scenario/scenario.hpp"
 #include "timeline/name_table.hpp"
 #include "timeline/origin.hpp"

@@ -9,7 +9,7 @@
 
 #include "base/log.hpp"
 #include "base/readable.hpp"
-#include "orchestrator/mps_daemon.hpp"
+#include "orchestrator/card/mps_daemon.hpp"
 
 namespace cotenant {
 

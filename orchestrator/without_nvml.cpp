@@ -1,4 +1,4 @@
-#include "orchestrator/nvml.hpp"
+#include "orchestrator/card/nvml.hpp"
 
 // A build without the CUDA Toolkit has no nvml.h, and no use for a card.
 namespace cotenant {

@@ -4,10 +4,10 @@
 #include <tuple>
 
 #include "base/log.hpp"
-#include "planning/effort.hpp"
-#include "planning/what_if_run.hpp"
+#include "planning/trial/effort.hpp"
+#include "planning/what_if.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 constexpr std::size_t most_advised_tenants = 3;
@@ -16,18 +16,19 @@ constexpr std::int64_t advice_requests = 5000;
 // Of all tenants in a trial: about a second of simulating.
 constexpr double most_advice_requests = 2e6;
 
-double requests_due_of(const TenantSummary& tenant) {
+double requests_due_of(const analysis::TenantSummary& tenant) {
   return static_cast<double>(tenant.served.latency.count() + tenant.served.unfinished);
 }
 
 // The part of the run that a trial repeats.
-double trial_share(const Scenario& scenario, const Summary& summary, const std::vector<int>& advised) {
+double trial_share(const Scenario& scenario, const analysis::Summary& summary,
+                   const std::vector<int>& advised) {
   if (!can_be_shortened(scenario)) return 1;
   double share = 0;
   for (const int index : advised) {
-    const TenantSummary& tenant = summary.tenants[index];
+    const analysis::TenantSummary& tenant = summary.tenants[index];
     std::int64_t wanted = advice_requests;
-    for (const BoundOutcome& bound : tenant.slo->latency) {
+    for (const analysis::BoundOutcome& bound : tenant.slo->latency) {
       // A longer run has a larger maximum.
       if (bound.bound.quantile == 1.0) return 1;
       wanted = std::max(wanted, 2 * bound.requests_needed);
@@ -37,15 +38,15 @@ double trial_share(const Scenario& scenario, const Summary& summary, const std::
   return std::min(share, 1.0);
 }
 
-bool keeps_up_with_slo(const TenantLatency& tenant) {
-  const std::optional<SloOutcome> outcome = tenant.slo_outcome();
+bool keeps_up_with_slo(const analysis::TenantLatency& tenant) {
+  const std::optional<analysis::SloOutcome> outcome = tenant.slo_outcome();
   return !outcome || outcome->met;
 }
 
 // The tenants that might be in this one's way, itself included: by blame, and with none by their share of the
 // GPU.
-std::vector<int> suspects_for(const Summary& summary, int victim) {
-  const TenantSummary& tenant = summary.tenants[victim];
+std::vector<int> suspects_for(const analysis::Summary& summary, int victim) {
+  const analysis::TenantSummary& tenant = summary.tenants[victim];
   const auto weight = [&](int other) {
     return std::tuple(tenant.tail_blame.mean.tenants[other] + tenant.blame.mean.tenants[other],
                       summary.tenants[other].gpu_share);
@@ -62,13 +63,14 @@ class ChangeTrials {
   explicit ChangeTrials(Scenario scenario) : scenario_(std::move(scenario)) {}
 
   // The advice with its evidence, if its tenant then meets its SLO.
-  std::optional<Advice> confirm(Advice advice) {
+  std::optional<analysis::Advice> confirm(analysis::Advice advice) {
     const auto [entry, is_new] = runs_.try_emplace({advice.change, advice.changed, advice.replicas});
     if (is_new) entry->second = simulate_what_if(changed_by(advice));
     const std::optional<WhatIfRun>& run = entry->second;
     if (!run) return std::nullopt;
-    const bool moved_up = advice.change == Advice::Change::move_neighbour && advice.changed < advice.tenant;
-    const TenantLatency& tenant = run->tenants[advice.tenant - (moved_up ? 1 : 0)];
+    const bool moved_up =
+        advice.change == analysis::Advice::Change::move_neighbour && advice.changed < advice.tenant;
+    const analysis::TenantLatency& tenant = run->tenants[advice.tenant - (moved_up ? 1 : 0)];
     if (!keeps_up_with_slo(tenant)) return std::nullopt;
     advice.simulated = scenario_.duration;
     advice.requests = tenant.latency.count() + tenant.unfinished;
@@ -80,18 +82,17 @@ class ChangeTrials {
 
   [[nodiscard]] bool may_use_mps() const {
     const auto needs_isolation = [](const Tenant& tenant) { return tenant.isolation != Isolation::none; };
-    return scenario_.mode().takes_turns &&
-           std::ranges::none_of(scenario_.tenants, needs_isolation);
+    return scenario_.mode().takes_turns && std::ranges::none_of(scenario_.tenants, needs_isolation);
   }
 
   // The most replicas of `changed` with which the tenant meets its SLO, by bisection.
-  std::optional<Advice> fewer_replicas(int tenant, int changed) {
-    std::optional<Advice> best;
+  std::optional<analysis::Advice> fewer_replicas(int tenant, int changed) {
+    std::optional<analysis::Advice> best;
     int too_many = scenario_.tenants[changed].replicas;
     for (int fit = 0; too_many - fit > 1;) {
       const int replicas = (fit + too_many) / 2;
-      const std::optional<Advice> advice =
-          confirm({Advice::Change::fewer_replicas, tenant, changed, replicas});
+      const std::optional<analysis::Advice> advice =
+          confirm({analysis::Advice::Change::fewer_replicas, tenant, changed, replicas});
       (advice ? fit : too_many) = replicas;
       if (advice) best = advice;
     }
@@ -99,16 +100,16 @@ class ChangeTrials {
   }
 
  private:
-  [[nodiscard]] Scenario changed_by(const Advice& advice) const {
+  [[nodiscard]] Scenario changed_by(const analysis::Advice& advice) const {
     Scenario changed = scenario_;
     switch (advice.change) {
-      case Advice::Change::fewer_replicas:
+      case analysis::Advice::Change::fewer_replicas:
         changed.tenants[advice.changed].replicas = advice.replicas;
         break;
-      case Advice::Change::mps:
+      case analysis::Advice::Change::mps:
         changed.sharing = Sharing::mps;
         break;
-      case Advice::Change::move_neighbour:
+      case analysis::Advice::Change::move_neighbour:
         changed.tenants.erase(changed.tenants.begin() + advice.changed);
         break;
     }
@@ -116,11 +117,12 @@ class ChangeTrials {
   }
 
   Scenario scenario_;
-  std::map<std::tuple<Advice::Change, int, int>, std::optional<WhatIfRun>> runs_;
+  std::map<std::tuple<analysis::Advice::Change, int, int>, std::optional<WhatIfRun>> runs_;
 };
 
-void advise(const Summary& summary, int tenant, ChangeTrials& trials, std::vector<Advice>& found) {
-  const auto keep = [&](const std::optional<Advice>& advice) {
+void advise(const analysis::Summary& summary, int tenant, ChangeTrials& trials,
+            std::vector<analysis::Advice>& found) {
+  const auto keep = [&](const std::optional<analysis::Advice>& advice) {
     if (advice) found.push_back(*advice);
   };
   const std::vector<int> suspects = suspects_for(summary, tenant);
@@ -128,19 +130,20 @@ void advise(const Summary& summary, int tenant, ChangeTrials& trials, std::vecto
       std::ranges::find_if(suspects, [&](int other) { return summary.tenants[other].replicas > 1; });
   if (replicated != suspects.end()) keep(trials.fewer_replicas(tenant, *replicated));
   if (trials.may_use_mps()) {
-    keep(trials.confirm({Advice::Change::mps, tenant}));
+    keep(trials.confirm({analysis::Advice::Change::mps, tenant}));
   }
   const auto neighbour = std::ranges::find_if(suspects, [&](int other) { return other != tenant; });
-  if (neighbour != suspects.end()) keep(trials.confirm({Advice::Change::move_neighbour, tenant, *neighbour}));
+  if (neighbour != suspects.end())
+    keep(trials.confirm({analysis::Advice::Change::move_neighbour, tenant, *neighbour}));
 }
 
 }  // namespace
 
-std::vector<Advice> advice_for(const Scenario& scenario, const Summary& summary) {
+std::vector<analysis::Advice> advice_for(const Scenario& scenario, const analysis::Summary& summary) {
   std::vector<int> advised;
   double requests = 0;
   for (int index = 0; index < std::ssize(summary.tenants); ++index) {
-    const TenantSummary& tenant = summary.tenants[index];
+    const analysis::TenantSummary& tenant = summary.tenants[index];
     if (tenant.slo && !tenant.slo->met && advised.size() < most_advised_tenants) advised.push_back(index);
     requests += requests_due_of(tenant);
   }
@@ -160,9 +163,9 @@ std::vector<Advice> advice_for(const Scenario& scenario, const Summary& summary)
                   [&](int tenant) { return !unchanged || keeps_up_with_slo(unchanged->tenants[tenant]); });
   }
   ChangeTrials trials(std::move(trial));
-  std::vector<Advice> found;
+  std::vector<analysis::Advice> found;
   for (const int tenant : advised) advise(summary, tenant, trials, found);
   return found;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -4,9 +4,9 @@
 
 #include "analysis/summary.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 
 // The single changes with which, in a simulation, a tenant meets the SLO that it missed.
-std::vector<Advice> advice_for(const Scenario& scenario, const Summary& summary);
+std::vector<analysis::Advice> advice_for(const Scenario& scenario, const analysis::Summary& summary);
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

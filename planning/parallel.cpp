@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-namespace cotenant {
+namespace cotenant::planning {
 
 int available_cores() {
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
@@ -37,4 +37,4 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace cotenant {
+namespace cotenant::planning {
 
 std::string_view to_string(ClusterPlatform platform) {
   constexpr std::array<std::string_view, all_platforms.size()> names{"any", "kubernetes", "dra", "slurm"};
@@ -43,4 +43,4 @@ bool divides_equally(ClusterPlatform platform, Sharing sharing) {
   return platform == ClusterPlatform::kubernetes && mode_of(sharing).has_server;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

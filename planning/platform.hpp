@@ -8,7 +8,7 @@
 #include "scenario/scenario.hpp"
 
 // What will run the tenants, and so which ways of sharing a GPU are open.
-namespace cotenant {
+namespace cotenant::planning {
 
 enum class ClusterPlatform {
   any,         // Whatever the card can do.
@@ -39,4 +39,4 @@ bool divides_equally(ClusterPlatform platform, Sharing sharing);
 inline constexpr std::string_view equal_parts_warning =
     "`mps_threads` has no effect: the device plugin gives each MPS client an equal part";
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 using Counts = std::vector<int>;
@@ -37,4 +37,4 @@ std::optional<std::vector<Counts>> admitted_mixes(const Counts& counts, int gpus
   return mixes;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

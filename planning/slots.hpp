@@ -4,7 +4,7 @@
 #include <vector>
 
 // A node's slots, which any of its replicas can take.
-namespace cotenant {
+namespace cotenant::planning {
 
 // More mixes than this on one node are not simulated, and so never proposed.
 inline constexpr int most_admitted_mixes = 64;
@@ -16,4 +16,4 @@ int slots_for(const std::vector<int>& counts, int gpus);
 // None if there are more than `most_admitted_mixes`.
 std::optional<std::vector<std::vector<int>>> admitted_mixes(const std::vector<int>& counts, int gpus);
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

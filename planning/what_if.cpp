@@ -1,11 +1,14 @@
 #include "planning/what_if.hpp"
 
+#include "analysis/latency/latency_analysis.hpp"
+#include "base/interrupt.hpp"
+#include "base/log.hpp"
 #include "planning/advice.hpp"
-#include "planning/demand.hpp"
-#include "planning/what_if_run.hpp"
 #include "scenario/read_profile.hpp"
+#include "sim/simulate.hpp"
+#include "workloads/demand.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 // A run alone takes a twentieth of the replica's requests, but no fewer than this, which settle a p99.
@@ -24,7 +27,7 @@ ProfilePtr profile_for(const Scenario& scenario, const Origin& origin) {
 }
 
 // `empty` is the scenario without its tenants.
-Scenario alone_on_the_card(Scenario empty, Tenant tenant, const TenantLatency& shared) {
+Scenario alone_on_the_card(Scenario empty, Tenant tenant, const analysis::TenantLatency& shared) {
   // No part of a log stands for the whole.
   if (!std::holds_alternative<Replay>(tenant.arrivals)) {
     const std::int64_t each =
@@ -36,11 +39,12 @@ Scenario alone_on_the_card(Scenario empty, Tenant tenant, const TenantLatency& s
   }
 
   if (!empty.mode().takes_turns) empty.sharing = Sharing::time_slicing;
-  empty.tenants.push_back(part_of(std::move(tenant), 1));
+  empty.tenants.push_back(workloads::part_of(std::move(tenant), 1));
   return empty;
 }
 
-Alone against_alone(const Distribution& shared, const Distribution& alone, bool checked_on_hardware) {
+analysis::Alone against_alone(const analysis::Distribution& shared, const analysis::Distribution& alone,
+                              bool checked_on_hardware) {
   const auto slowdown = [&](double quantile) {
     return ratio(std::max(shared.quantile(quantile), 1ns), std::max(alone.quantile(quantile), 1ns));
   };
@@ -52,14 +56,14 @@ Alone against_alone(const Distribution& shared, const Distribution& alone, bool 
           .checked_on_hardware = checked_on_hardware};
 }
 
-void add_alone(const Scenario& scenario, Summary& summary) {
+void add_alone(const Scenario& scenario, analysis::Summary& summary) {
   const bool was_alone = summary.replicas.size() == 1 && summary.origin.source == Source::simulated &&
                          scenario.sharing == Sharing::time_slicing;
   Scenario empty = scenario;
   empty.tenants.clear();
   for (std::size_t index = 0; index < summary.tenants.size(); ++index) {
-    TenantSummary& tenant = summary.tenants[index];
-    const Distribution& shared = tenant.served.latency;
+    analysis::TenantSummary& tenant = summary.tenants[index];
+    const analysis::Distribution& shared = tenant.served.latency;
     if (shared.empty()) continue;
     const std::optional<WhatIfRun> run =
         was_alone ? WhatIfRun{{tenant.served}, summary.origin.checked_on_hardware}
@@ -71,7 +75,20 @@ void add_alone(const Scenario& scenario, Summary& summary) {
 
 }  // namespace
 
-void add_what_if(const Scenario& scenario, Summary& summary) {
+std::optional<WhatIfRun> simulate_what_if(const Scenario& scenario) {
+  if (interrupt_flag()) return std::nullopt;
+  NameTable names;
+  analysis::LatencyAnalysis latency(scenario);
+  try {
+    const Origin origin = sim::simulate(scenario, names, latency, {.stop = &interrupt_flag()});
+    if (!origin.interrupted) return WhatIfRun{latency.tenants(), origin.checked_on_hardware};
+  } catch (const InputError& refusal) {
+    log::debug(std::string("what-if left out: ") + refusal.what());
+  }
+  return std::nullopt;
+}
+
+void add_what_if(const Scenario& scenario, analysis::Summary& summary) {
   if (summary.origin.interrupted) return;
   Scenario simulated = scenario;
   simulated.gpu = profile_for(scenario, summary.origin);
@@ -81,4 +98,4 @@ void add_what_if(const Scenario& scenario, Summary& summary) {
   summary.advice = advice_for(simulated, summary);
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -33,7 +33,7 @@ RequestsCsv::RequestsCsv(const std::filesystem::path& file, const Scenario& scen
   }
 }
 
-void RequestsCsv::add(const BlamedRequest& blamed) {
+void RequestsCsv::add(const analysis::BlamedRequest& blamed) {
   ++requests_;
   if (room_.count <= 0) return;
   const auto& [request, blame] = blamed;

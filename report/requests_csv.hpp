@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/blame.hpp"
+#include "analysis/blame/blame.hpp"
 #include "base/atomic_file.hpp"
 #include "scenario/scenario.hpp"
 
@@ -18,7 +18,7 @@ class RequestsCsv {
   RequestsCsv(const std::filesystem::path& file, const Scenario& scenario,
               Bytes most_size = default_most_size);
 
-  void add(const BlamedRequest& blamed);
+  void add(const analysis::BlamedRequest& blamed);
   // For requests whose kernels were not seen: the cells of the blame stay empty.
   void leave_out_blame() { with_blame_ = false; }
 

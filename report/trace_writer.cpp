@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <fmt/compile.h>
-#include "analysis/blocked_calls.hpp"
+#include "analysis/blame/blocked_calls.hpp"
 #include "base/quoting.hpp"
 #include "base/readable.hpp"
 #include "base/version.hpp"
@@ -11,7 +11,7 @@
 #include "report/output_folder.hpp"
 #include "results/json.hpp"
 #include "results/sentences.hpp"
-#include "timeline/long_calls.hpp"
+#include "timeline/sink.hpp"
 
 namespace cotenant::report {
 namespace {
@@ -107,8 +107,9 @@ void TraceWriter::on(const CopyRecord& copy) {
 
 void TraceWriter::on(const CallRecord& call) {
   if (cut_at_ || !blocked_for_long(call)) return;
-  write_span({call.replica, Category::call, 0, call.begin, call.end}, json_string(cuda_name(call.call)),
-             FMT_COMPILE(R"("step":{},"queued_kernels":{})"), call.step, call.queued);
+  write_span({call.replica, Category::call, 0, call.begin, call.end},
+             json_string(analysis::cuda_name(call.call)), FMT_COMPILE(R"("step":{},"queued_kernels":{})"),
+             call.step, call.queued);
 }
 
 void TraceWriter::write_slice(const ExecutionRecord& slice) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <map>
-#include "analysis/slices.hpp"
+#include "analysis/verdict/slices.hpp"
 #include "base/atomic_file.hpp"
 #include "scenario/scenario.hpp"
 #include "timeline/name_table.hpp"
@@ -80,7 +80,7 @@ class TraceWriter final : public Sink {
   int next_thread_ = 0;
   std::optional<Instant> cut_at_;
   std::vector<Process> processes_;
-  Slices open_slices_;
+  analysis::Slices open_slices_;
   std::vector<std::string> quoted_names_;
 };
 

@@ -10,16 +10,16 @@ Maybe<double> rounded(double value) {
   return only_if(std::isfinite(value), std::round(value * 1000) / 1000);
 }
 
-EstimateEntry estimate_entry(const BoundEstimate& estimate) {
+EstimateEntry estimate_entry(const planning::BoundEstimate& estimate) {
   const auto [value, low, high] = estimate.microseconds;
   return {estimate.bound.key, estimate.bound.limit, rounded(value),
           rounded(low),       rounded(high),        estimate.met};
 }
 
-TenantTrialEntry tenant_trial_entry(const TenantTrial& tenant) {
+TenantTrialEntry tenant_trial_entry(const planning::TenantTrial& tenant) {
   ServedEntry served{tenant.requests, tenant.unfinished, rounded(tenant.throughput_per_second.value),
                      tenant.slo_met};
-  if (const std::optional<LatencyFigures>& latency = tenant.latency)
+  if (const std::optional<planning::LatencyFigures>& latency = tenant.latency)
     served.latency_us = {latency->mean, latency->p50, latency->p95, latency->p99, latency->max};
   return {.name = tenant.name,
           .replicas = tenant.replicas,
@@ -37,16 +37,16 @@ ProfileEntry profile_entry(const GpuProfile& gpu) {
   return {gpu.id, gpu.name, {gpu.generation}, gpu.sm_count, gpu.memory};
 }
 
-ModelErrorEntry model_error_entry(const ModelError& error) {
+ModelErrorEntry model_error_entry(const planning::ModelError& error) {
   return {error.relative, error.unchecked.empty(), unless_empty(error.unchecked)};
 }
 
-Maybe<MissEntry> miss_entry(const std::optional<Miss>& miss) {
+Maybe<MissEntry> miss_entry(const std::optional<planning::Miss>& miss) {
   if (!miss) return std::nullopt;
   return MissEntry{Text(to_string(miss->limit)), unless_empty(miss->tenant), miss->reason};
 }
 
-TrialEntry trial_entry(const Trial& trial) {
+TrialEntry trial_entry(const planning::Trial& trial) {
   return {.fits = trial.fits(),
           .marginal = !trial.certain,
           .miss = miss_entry(trial.miss),
@@ -56,7 +56,7 @@ TrialEntry trial_entry(const Trial& trial) {
           .tenants = entries_of(trial.tenants, tenant_trial_entry)};
 }
 
-Placement placement_of(const Scenario& scenario, int gpus, int slots, const Trial& trial) {
+Placement placement_of(const Scenario& scenario, int gpus, int slots, const planning::Trial& trial) {
   const bool mig = scenario.mode().partitions;
   const auto resident = [&](const Tenant& tenant) {
     return Resident{
@@ -72,7 +72,7 @@ Placement placement_of(const Scenario& scenario, int gpus, int slots, const Tria
           .sharing = scenario.sharing,
           .time_slice = scenario.time_slice,
           .slots = slots,
-          .cpu_cores = {cpu_cores_of(scenario, trial)},
+          .cpu_cores = {planning::cpu_cores_of(scenario, trial)},
           .tenants = entries_of(scenario.tenants, resident),
           .worst_gpu = trial_entry(trial)};
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "planning/model_error.hpp"
-#include "planning/trial.hpp"
+#include "planning/trial/model_error.hpp"
+#include "planning/trial/trial.hpp"
 #include "results/result.hpp"
 
 // What the documents of `size` and `plan` share: who runs on a node, and the trial that says they fit.
@@ -52,11 +52,11 @@ struct Placement {
 };
 
 ProfileEntry profile_entry(const GpuProfile& gpu);
-ModelErrorEntry model_error_entry(const ModelError& error);
-Maybe<MissEntry> miss_entry(const std::optional<Miss>& miss);
-TrialEntry trial_entry(const Trial& trial);
+ModelErrorEntry model_error_entry(const planning::ModelError& error);
+Maybe<MissEntry> miss_entry(const std::optional<planning::Miss>& miss);
+TrialEntry trial_entry(const planning::Trial& trial);
 
 // The scenario holds the replicas of the whole node.
-Placement placement_of(const Scenario& scenario, int gpus, int slots, const Trial& trial);
+Placement placement_of(const Scenario& scenario, int gpus, int slots, const planning::Trial& trial);
 
 }  // namespace cotenant::results

@@ -11,28 +11,28 @@
 namespace cotenant::results {
 namespace {
 
-std::string gpus_and_cost(const Plan& plan, int gpus, double cost) {
+std::string gpus_and_cost(const planning::Plan& plan, int gpus, double cost) {
   return counted(gpus, "GPU") +
          (plan.fleet.types.front().price ? fmt::format(" at a cost of {:g}", cost) : "");
 }
 
-GpuTypeEntry type_entry(const Plan& plan, int index) {
-  const GpuType& type = plan.fleet.types[index];
+GpuTypeEntry type_entry(const planning::Plan& plan, int index) {
+  const planning::GpuType& type = plan.fleet.types[index];
   return {.name = type.name,
           .gpu = profile_entry(*type.profile),
           .sharing = type.sharing,
           .price = type.price,
           .per_node = type.per_node,
           .slowdown = type.slowdown.value_or(1),
-          .nodes = std::ranges::count(plan.nodes, index, &PlannedNode::type),
+          .nodes = std::ranges::count(plan.nodes, index, &planning::PlannedNode::type),
           .spare_nodes = plan.spare_nodes[index]};
 }
 
 }  // namespace
 
-std::string answer_sentence(const Plan& plan) {
-  const auto placed =
-      std::ranges::count_if(plan.services, [](const PlannedService& service) { return !service.impossible; });
+std::string answer_sentence(const planning::Plan& plan) {
+  const auto placed = std::ranges::count_if(
+      plan.services, [](const planning::PlannedService& service) { return !service.impossible; });
   if (placed == 0) return "No service holds its SLO, even with a GPU for each replica.";
   const std::string services = plan.complete()
                                    ? counted(placed, "service")
@@ -45,37 +45,37 @@ std::string answer_sentence(const Plan& plan) {
                      gpus_and_cost(plan, plan.gpus, plan.cost), spare);
 }
 
-std::vector<std::string> caveats_of(const Plan& plan) {
+std::vector<std::string> caveats_of(const planning::Plan& plan) {
   std::vector<std::string> caveats;
   if (plan.interrupted)
     caveats.emplace_back("Interrupted: this plan holds, but the search for a cheaper one did not end.");
-  const auto marginal =
-      std::ranges::count_if(plan.nodes, [](const PlannedNode& node) { return !node.trial.certain; });
+  const auto marginal = std::ranges::count_if(
+      plan.nodes, [](const planning::PlannedNode& node) { return !node.trial.certain; });
   if (marginal > 0) {
     caveats.push_back(
         fmt::format("Marginal on {} of {}: a limit lies within the model's error. `headroom` buys a margin.",
                     marginal, counted(std::ssize(plan.nodes), "node")));
   }
   std::set<int> unchecked_types;
-  for (const PlannedNode& node : plan.nodes) {
+  for (const planning::PlannedNode& node : plan.nodes) {
     if (node.model_error.unchecked.empty() || !unchecked_types.insert(node.type).second) continue;
     caveats.push_back(unchecked_sentence(node.model_error));
   }
-  const auto overlaps = [](const PlannedNode& node) {
-    return node.scenario.mode().shares_sms;
-  };
+  const auto overlaps = [](const planning::PlannedNode& node) { return node.scenario.mode().shares_sms; };
   if (std::ranges::any_of(plan.nodes, overlaps)) caveats.emplace_back(overlap_caveat);
   if (!plan.nodes.empty()) {
-    const auto cores = [](const PlannedNode& node) { return cpu_cores_of(node.scenario, node.trial); };
+    const auto cores = [](const planning::PlannedNode& node) {
+      return planning::cpu_cores_of(node.scenario, node.trial);
+    };
     caveats.push_back(fmt::format("The busiest node needs {} free.",
                                   cores_text(cores(*std::ranges::max_element(plan.nodes, {}, cores)))));
   }
   return caveats;
 }
 
-PlanDocument document_of(const Plan& plan) {
-  const Fleet& fleet = plan.fleet;
-  const auto checked = [](const PlannedNode& node) { return node.model_error.unchecked.empty(); };
+PlanDocument document_of(const planning::Plan& plan) {
+  const planning::Fleet& fleet = plan.fleet;
+  const auto checked = [](const planning::PlannedNode& node) { return node.model_error.unchecked.empty(); };
   PlanDocument document{.source = "simulated",
                         .name = fleet.run.name,
                         .platform = fleet.platform,
@@ -104,8 +104,8 @@ PlanDocument document_of(const Plan& plan) {
     const auto& [replicas, rate, impossible] = plan.services[index];
     document.services.push_back({fleet.services[index].tenant.name, replicas, rate, miss_entry(impossible)});
   }
-  for (const PlannedNode& node : plan.nodes) {
-    const GpuType& type = fleet.types[node.type];
+  for (const planning::PlannedNode& node : plan.nodes) {
+    const planning::GpuType& type = fleet.types[node.type];
     document.placement.push_back(
         {.node = std::ssize(document.placement) + 1,
          .type = type.name,

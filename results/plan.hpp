@@ -31,7 +31,7 @@ struct PlannedNodeEntry {
 
 struct PlanDocument {
   static constexpr std::string_view kind = "plan";
-  BOOST_HANA_DEFINE_STRUCT(PlanDocument, (Text, source), (Text, name), (ClusterPlatform, platform),
+  BOOST_HANA_DEFINE_STRUCT(PlanDocument, (Text, source), (Text, name), (planning::ClusterPlatform, platform),
                            (double, headroom), (double, spare_demand), (std::uint64_t, seed),
                            (bool, interrupted), (bool, complete), (Text, text), (bool, priced), (int, gpus),
                            (double, cost), (Added<double>, cpu_cores), (CostEntry, spare),
@@ -42,10 +42,10 @@ struct PlanDocument {
                            (std::vector<ServiceEntry>, services), (std::vector<PlannedNodeEntry>, placement));
 };
 
-PlanDocument document_of(const Plan& plan);
+PlanDocument document_of(const planning::Plan& plan);
 
 // In plain words, the same in the terminal and the document. They hold users' text unescaped.
-std::string answer_sentence(const Plan& plan);
-std::vector<std::string> caveats_of(const Plan& plan);
+std::string answer_sentence(const planning::Plan& plan);
+std::vector<std::string> caveats_of(const planning::Plan& plan);
 
 }  // namespace cotenant::results

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "analysis/blocked_calls.hpp"
+#include "analysis/blame/blocked_calls.hpp"
 #include "results/sentences.hpp"
 
 namespace cotenant::results {
@@ -15,9 +15,9 @@ constexpr std::array curve_quantiles{0.0,  0.01, 0.05,  0.1,   0.2,   0.3,    0.
                                      0.6,  0.7,  0.8,   0.85,  0.9,   0.93,   0.95, 0.97,
                                      0.98, 0.99, 0.995, 0.998, 0.999, 0.9999, 1.0};
 
-VerdictEntry verdict_entry(const Verdict& verdict) {
+VerdictEntry verdict_entry(const analysis::Verdict& verdict) {
   const Text execution(to_string(verdict.execution));
-  if (verdict.execution == Execution::unknown)
+  if (verdict.execution == analysis::Execution::unknown)
     return {.execution = execution, .text = verdict_sentence(verdict)};
   return {.execution = execution,
           .slice_us = verdict.slice,
@@ -32,7 +32,7 @@ VerdictEntry verdict_entry(const Verdict& verdict) {
           .text = verdict_sentence(verdict)};
 }
 
-SloEntry slo_entry(const SloOutcome& slo) {
+SloEntry slo_entry(const analysis::SloOutcome& slo) {
   SloEntry entry;
   for (const auto& [bound, observed, met, requests_needed] : slo.latency)
     entry.latency.push_back({bound.key, bound.limit, observed, met, requests_needed});
@@ -40,21 +40,21 @@ SloEntry slo_entry(const SloOutcome& slo) {
   return entry;
 }
 
-BlameEntry blame_entry(const Summary& summary, const Blame& blame) {
+BlameEntry blame_entry(const analysis::Summary& summary, const analysis::Blame& blame) {
   BlameEntry entry{blame.total(), blame.own_gpu, blame.own_host, blame.queue, blame.switches};
-  const Blame::Culprits culprits = blame.culprits(most_listed_culprits);
+  const analysis::Blame::Culprits culprits = blame.culprits(most_listed_culprits);
   for (const int tenant : culprits.named)
     entry.waiting_for.push_back({summary.tenants[tenant].name, blame.tenants[tenant]});
   if (culprits.others > 0) entry.waiting_for.push_back({.us = culprits.waiting_for_others});
   return entry;
 }
 
-Maybe<MeanBlameEntry> mean_blame_entry(const Summary& summary, const MeanBlame& blame) {
+Maybe<MeanBlameEntry> mean_blame_entry(const analysis::Summary& summary, const analysis::MeanBlame& blame) {
   if (blame.requests == 0) return std::nullopt;
   return MeanBlameEntry{blame.requests, {blame_entry(summary, blame.mean)}};
 }
 
-SlowRequestEntry request_entry(const Summary& summary, const BlamedRequest& blamed) {
+SlowRequestEntry request_entry(const analysis::Summary& summary, const analysis::BlamedRequest& blamed) {
   const RequestRecord& request = blamed.request;
   return {.replica = summary.replicas[request.replica].id.number,
           .instance = request.instance,
@@ -64,12 +64,12 @@ SlowRequestEntry request_entry(const Summary& summary, const BlamedRequest& blam
           .blame = {blame_entry(summary, blamed.blame)}};
 }
 
-TenantEntry tenant_entry(const Summary& summary, const TenantSummary& tenant) {
-  const Distribution& latency = tenant.served.latency;
+TenantEntry tenant_entry(const analysis::Summary& summary, const analysis::TenantSummary& tenant) {
+  const analysis::Distribution& latency = tenant.served.latency;
   TenantEntry entry{
       .name = tenant.name,
       .status = Text(to_string(tenant.served.status)),
-      .failed_as_expected = {failed_as_expected(summary, tenant)},
+      .failed_as_expected = {analysis::failed_as_expected(summary, tenant)},
       .replicas = tenant.replicas,
       .served = {{latency.count(), tenant.served.unfinished, tenant.served.throughput_per_second()}},
       .overloaded = tenant.served.overloaded,
@@ -86,7 +86,7 @@ TenantEntry tenant_entry(const Summary& summary, const TenantSummary& tenant) {
     entry.served.slo_met = tenant.slo->met;
     entry.slo = slo_entry(*tenant.slo);
   }
-  if (const std::optional<Alone>& alone = tenant.alone) {
+  if (const std::optional<analysis::Alone>& alone = tenant.alone) {
     entry.alone = {.source = "simulated",
                    .checked_on_hardware = alone->checked_on_hardware,
                    .requests = alone->requests,
@@ -98,14 +98,14 @@ TenantEntry tenant_entry(const Summary& summary, const TenantSummary& tenant) {
   return entry;
 }
 
-Maybe<PartsEntry> parts_entry(const Summary& summary) {
+Maybe<PartsEntry> parts_entry(const analysis::Summary& summary) {
   if (summary.origin.programs != ProgramWatch::untraced) return std::nullopt;
   const Texts untraced{"status", "requests", "unfinished", "throughput_rps", "latency_us", "latency_curve",
                        "slo",    "slo_met",  "overloaded", "cpu_cores",      "failures"};
   const Texts traced{"verdict",           "gpu_share",     "blame",     "slowest_requests",
                      "peak_memory_bytes", "blocked_calls", "starvation"};
   PartsEntry parts{.untraced = {to_seconds(summary.duration), untraced}, .text = parts_sentence(summary)};
-  if (const std::optional<TracedPart>& part = summary.traced_part) {
+  if (const std::optional<analysis::TracedPart>& part = summary.traced_part) {
     parts.traced.emplace().part = {{to_seconds(part->duration), traced}};
     for (std::size_t index = 0; index < part->medians.size(); ++index)
       parts.traced->tenants.push_back({summary.tenants[index].name, part->medians[index]});
@@ -113,9 +113,9 @@ Maybe<PartsEntry> parts_entry(const Summary& summary) {
   return parts;
 }
 
-std::vector<FailureEntry> failure_entries(const Summary& summary) {
+std::vector<FailureEntry> failure_entries(const analysis::Summary& summary) {
   std::vector<FailureEntry> failures;
-  for (const ReplicaSummary& replica : summary.replicas) {
+  for (const analysis::ReplicaSummary& replica : summary.replicas) {
     if (!is_failure(replica.status)) continue;
     failures.push_back({summary.tenants[replica.id.tenant].name, replica.id.number,
                         Text(to_string(replica.status)), unless_empty(replica.cause)});
@@ -123,9 +123,9 @@ std::vector<FailureEntry> failure_entries(const Summary& summary) {
   return failures;
 }
 
-BlockedCallsEntry blocked_entry(const Summary& summary, const BlockedCalls& calls) {
+BlockedCallsEntry blocked_entry(const analysis::Summary& summary, const analysis::BlockedCalls& calls) {
   return {.tenant = summary.tenants[calls.tenant].name,
-          .call = Text(cuda_name(calls.call)),
+          .call = Text(analysis::cuda_name(calls.call)),
           .cause = Text(to_string(calls.cause)),
           .kernel = unless_empty(calls.kernel),
           .queue_depth = calls.queue_depth,
@@ -136,7 +136,7 @@ BlockedCallsEntry blocked_entry(const Summary& summary, const BlockedCalls& call
           .text = blocked_sentence(calls)};
 }
 
-StarvationEntry starvation_entry(const Summary& summary, const Starvation& starvation) {
+StarvationEntry starvation_entry(const analysis::Summary& summary, const analysis::Starvation& starvation) {
   return {.tenant = summary.tenants[starvation.tenant].name,
           .kernel = starvation.kernel,
           .count = starvation.count,
@@ -146,9 +146,9 @@ StarvationEntry starvation_entry(const Summary& summary, const Starvation& starv
           .text = starvation_sentence(starvation)};
 }
 
-AdviceEntry advice_entry(const Summary& summary, const Advice& advice) {
+AdviceEntry advice_entry(const analysis::Summary& summary, const analysis::Advice& advice) {
   constexpr std::array changes{"fewer-replicas", "mps", "move-neighbour"};
-  const bool changes_a_tenant = advice.change != Advice::Change::mps;
+  const bool changes_a_tenant = advice.change != analysis::Advice::Change::mps;
   return {.source = "simulated",
           .checked_on_hardware = advice.checked_on_hardware,
           .tenant = summary.tenants[advice.tenant].name,
@@ -164,17 +164,17 @@ AdviceEntry advice_entry(const Summary& summary, const Advice& advice) {
 
 }  // namespace
 
-MemoryUseEntry seen_memory(const Summary& summary, MemoryUse memory) {
+MemoryUseEntry seen_memory(const analysis::Summary& summary, analysis::MemoryUse memory) {
   if (summary.origin.programs == ProgramWatch::untraced && !summary.traced_part) return {};
   if (!summary.origin.contexts_known) return {.allocated = memory.allocated};
   return {.total = memory.total(), .contexts = memory.contexts, .allocated = memory.allocated};
 }
 
-ExpectationEntry expectation_entry(const ExpectationOutcome& outcome) {
+ExpectationEntry expectation_entry(const analysis::ExpectationOutcome& outcome) {
   constexpr std::array words{"met", "missed", "skipped"};
-  const bool tested = outcome.state != ExpectationOutcome::State::skipped;
+  const bool tested = outcome.state != analysis::ExpectationOutcome::State::skipped;
   return {.outcome = words.at(static_cast<std::size_t>(outcome.state)),
-          .met = only_if(tested, outcome.state == ExpectationOutcome::State::met),
+          .met = only_if(tested, outcome.state == analysis::ExpectationOutcome::State::met),
           .line = outcome.line,
           .subject = outcome.subject,
           .expected = outcome.expected,
@@ -182,7 +182,7 @@ ExpectationEntry expectation_entry(const ExpectationOutcome& outcome) {
           .text = expectation_sentence(outcome)};
 }
 
-ResultDocument document_of(const Summary& summary) {
+ResultDocument document_of(const analysis::Summary& summary) {
   const Origin& origin = summary.origin;
   const auto each = [&](const auto& items, auto convert) {
     return entries_of(items, [&](const auto& item) { return convert(summary, item); });

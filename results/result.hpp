@@ -141,10 +141,10 @@ struct ResultDocument {
                            (std::vector<AdviceEntry>, advice), (Count, lost_records), (Texts, warnings));
 };
 
-ResultDocument document_of(const Summary& summary);
+ResultDocument document_of(const analysis::Summary& summary);
 
 // As much of it as a real run could see.
-MemoryUseEntry seen_memory(const Summary& summary, MemoryUse memory);
-ExpectationEntry expectation_entry(const ExpectationOutcome& outcome);
+MemoryUseEntry seen_memory(const analysis::Summary& summary, analysis::MemoryUse memory);
+ExpectationEntry expectation_entry(const analysis::ExpectationOutcome& outcome);
 
 }  // namespace cotenant::results

@@ -2,20 +2,20 @@
 
 #include <fmt/core.h>
 
-#include "analysis/blocked_calls.hpp"
+#include "analysis/blame/blocked_calls.hpp"
 #include "base/readable.hpp"
 
 namespace cotenant::results {
 namespace {
 
-using Met = ExpectationOutcome::State;
+using Met = analysis::ExpectationOutcome::State;
 
 // "a", "a and b", "a, b, c and 2 more"
 template <typename Test>
-std::string tenants_that(const Summary& summary, Test test) {
+std::string tenants_that(const analysis::Summary& summary, Test test) {
   constexpr std::size_t most_named = 3;
   std::vector<std::string> names;
-  for (const TenantSummary& tenant : summary.tenants) {
+  for (const analysis::TenantSummary& tenant : summary.tenants) {
     if (test(tenant)) names.push_back(tenant.name);
   }
   if (const std::size_t count = names.size(); count > most_named + 1) {
@@ -28,24 +28,24 @@ std::string tenants_that(const Summary& summary, Test test) {
   return text;
 }
 
-std::string slo_sentence(const Summary& summary) {
-  const auto misses = [](const TenantSummary& tenant) { return tenant.slo && !tenant.slo->met; };
+std::string slo_sentence(const analysis::Summary& summary) {
+  const auto misses = [](const analysis::TenantSummary& tenant) { return tenant.slo && !tenant.slo->met; };
   if (std::ranges::any_of(summary.tenants, misses))
     return fmt::format("SLO missed by {}.", tenants_that(summary, misses));
-  const auto has_slo = [](const TenantSummary& tenant) { return tenant.slo.has_value(); };
+  const auto has_slo = [](const analysis::TenantSummary& tenant) { return tenant.slo.has_value(); };
   return std::ranges::any_of(summary.tenants, has_slo) ? "Every SLO is met." : "No tenant has an SLO.";
 }
 
-std::string expectations_headline(const Summary& summary) {
-  const std::int64_t missed = count_expectations(summary, Met::missed);
-  const std::int64_t tested = missed + count_expectations(summary, Met::met);
+std::string expectations_headline(const analysis::Summary& summary) {
+  const std::int64_t missed = analysis::count_expectations(summary, Met::missed);
+  const std::int64_t tested = missed + analysis::count_expectations(summary, Met::met);
   if (tested == 0) return "No expectation applies to this GPU.";
   if (missed > 0) return fmt::format("{} of {} missed.", missed, counted(tested, "expectation"));
   return tested == std::ssize(summary.expectations) ? "Every expectation is met."
                                                     : "Every expectation for this GPU is met.";
 }
 
-std::string bound_figures(const BoundOutcome& outcome) {
+std::string bound_figures(const analysis::BoundOutcome& outcome) {
   const auto& [key, quantile, limit] = outcome.bound;
   if (!outcome.observed) return fmt::format("{} unfinished > {}", key, readable(limit));
   // Three digits may not show a near miss.
@@ -55,15 +55,15 @@ std::string bound_figures(const BoundOutcome& outcome) {
   return fmt::format("{} {} {} {}", key, observed, outcome.met ? "≤" : ">", readable(limit));
 }
 
-std::string change_of(const Summary& summary, const Advice& advice) {
-  const TenantSummary& changed = summary.tenants[advice.changed];
+std::string change_of(const analysis::Summary& summary, const analysis::Advice& advice) {
+  const analysis::TenantSummary& changed = summary.tenants[advice.changed];
   switch (advice.change) {
-    case Advice::Change::fewer_replicas:
+    case analysis::Advice::Change::fewer_replicas:
       return fmt::format("With {} of {} instead of {}", counted(advice.replicas, "replica"), changed.name,
                          changed.replicas);
-    case Advice::Change::move_neighbour:
+    case analysis::Advice::Change::move_neighbour:
       return fmt::format("With {} on another GPU", changed.name);
-    case Advice::Change::mps:
+    case analysis::Advice::Change::mps:
       break;
   }
   return "Under MPS";
@@ -87,50 +87,50 @@ std::string source_sentence(const Origin& origin, const std::string& unchecked_b
                      origin.checked_on_hardware ? "" : " (model not checked on hardware" + reason + ")");
 }
 
-std::string headline(const Summary& summary) {
+std::string headline(const analysis::Summary& summary) {
   std::string text = summary.origin.interrupted ? "Interrupted; these are the results so far. " : "";
-  const std::string failed = tenants_that(summary, [&](const TenantSummary& tenant) {
-    return tenant.served.failed() && !failed_as_expected(summary, tenant);
+  const std::string failed = tenants_that(summary, [&](const analysis::TenantSummary& tenant) {
+    return tenant.served.failed() && !analysis::failed_as_expected(summary, tenant);
   });
   if (!failed.empty()) text += fmt::format("A worker of {} failed. ", failed);
   if (!summary.expectations.empty()) text += expectations_headline(summary) + " ";
   text += slo_sentence(summary);
   const std::string overloaded =
-      tenants_that(summary, [](const TenantSummary& tenant) { return tenant.served.overloaded; });
+      tenants_that(summary, [](const analysis::TenantSummary& tenant) { return tenant.served.overloaded; });
   if (!overloaded.empty()) text += fmt::format(" For {} the queue grows without bound.", overloaded);
   return text;
 }
 
-std::string verdict_sentence(const Verdict& verdict) {
+std::string verdict_sentence(const analysis::Verdict& verdict) {
   const std::string cost =
       verdict.context_switch ? fmt::format(" A switch cost {}.", readable(*verdict.context_switch)) : "";
   switch (verdict.execution) {
-    case Execution::concurrent:
+    case analysis::Execution::concurrent:
       return fmt::format(
           "Kernels of different replicas ran at the same instant for {}{:.0f}% of the busy time.",
           verdict.overlap < verdict.busy / 100 ? "under " : "",
           std::max(1.0, 100 * ratio(verdict.overlap, verdict.busy)));
-    case Execution::time_sliced:
+    case analysis::Execution::time_sliced:
       return fmt::format("Replicas took turns{}, and {} of {} came in the middle of a kernel.{}",
                          verdict.slice ? " in slices of " + readable(*verdict.slice) : "",
                          verdict.mid_kernel_changes, counted(verdict.context_changes, "context change"),
                          cost);
-    case Execution::kernel_exclusive:
+    case analysis::Execution::kernel_exclusive:
       if (verdict.shared_context)
         return "Replicas waited for each other, because no kernel left room on the SMs for another's.";
       return "Replicas waited for each other, but took turns between kernels." + cost;
-    case Execution::unknown:
+    case analysis::Execution::unknown:
       return "The kernels of a program were not seen.";
-    case Execution::uncontended:
+    case analysis::Execution::uncontended:
       break;
   }
   return verdict.busy > 0s ? "Nobody waited for anybody." : "No kernel ran.";
 }
 
-std::string slo_figures(const SloOutcome& outcome) {
+std::string slo_figures(const analysis::SloOutcome& outcome) {
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
-  for (const BoundOutcome& bound : outcome.latency) {
+  for (const analysis::BoundOutcome& bound : outcome.latency) {
     if (outcome.met || !bound.met) add(bound_figures(bound));
   }
   if (outcome.throughput_needed && (outcome.met || !outcome.throughput_met)) {
@@ -140,13 +140,13 @@ std::string slo_figures(const SloOutcome& outcome) {
   return text;
 }
 
-std::string blocked_sentence(const BlockedCalls& calls) {
-  using enum BlockedCalls::Cause;
+std::string blocked_sentence(const analysis::BlockedCalls& calls) {
+  using enum analysis::BlockedCalls::Cause;
   const std::string awaited = !calls.kernel.empty()        ? " for kernel " + calls.kernel
                               : calls.cause == own_kernels ? " for its own kernels"
                                                            : "";
   std::string text =
-      fmt::format("{} {} {}{}", cuda_name(calls.call), calls.cause == unknown ? "took" : "waited",
+      fmt::format("{} {} {}{}", analysis::cuda_name(calls.call), calls.cause == unknown ? "took" : "waited",
                   readable(calls.longest), awaited);
   switch (calls.cause) {
     case full_queue:
@@ -173,19 +173,19 @@ std::string blocked_sentence(const BlockedCalls& calls) {
   return text;
 }
 
-std::string starvation_sentence(const Starvation& starvation) {
+std::string starvation_sentence(const analysis::Starvation& starvation) {
   return fmt::format(
       "kernel {} starved{}: its {} waited for {} that could not be placed until they had ended",
       starvation.kernel, starvation.count > 1 ? fmt::format(" {} times", starvation.count) : "",
       counted(starvation.resident_blocks, "resident block"), counted(starvation.unplaced_blocks, "block"));
 }
 
-std::string expectation_sentence(const ExpectationOutcome& outcome) {
+std::string expectation_sentence(const analysis::ExpectationOutcome& outcome) {
   return fmt::format("{}: expected {}; {}: {}", outcome.subject, outcome.expected,
                      outcome.state == Met::skipped ? "skipped" : "observed", outcome.observed);
 }
 
-std::string parts_sentence(const Summary& summary) {
+std::string parts_sentence(const analysis::Summary& summary) {
   if (summary.origin.programs != ProgramWatch::untraced) return "";
   const std::string first = "Latencies, throughput, SLOs and CPU cores were measured without tracing. ";
   if (!summary.traced_part) return first + "There is no traced part, and so no verdict, blame or memory.";
@@ -195,8 +195,10 @@ std::string parts_sentence(const Summary& summary) {
                      readable(summary.traced_part->duration));
 }
 
-std::string advice_sentence(const Summary& summary, const Advice& advice) {
-  const auto is_thin = [&](const BoundOutcome& bound) { return advice.requests < bound.requests_needed; };
+std::string advice_sentence(const analysis::Summary& summary, const analysis::Advice& advice) {
+  const auto is_thin = [&](const analysis::BoundOutcome& bound) {
+    return advice.requests < bound.requests_needed;
+  };
   return fmt::format(
       "{}, {} meets its SLO in a simulation of {} ({}{}{}): {}.{}", change_of(summary, advice),
       summary.tenants[advice.tenant].name, readable(advice.simulated),

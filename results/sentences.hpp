@@ -14,24 +14,24 @@ const char* source_word(Source source);
 std::string source_sentence(const Origin& origin, const std::string& unchecked_because = "");
 
 // The answer: who failed, who missed an SLO, or that all is well.
-std::string headline(const Summary& summary);
+std::string headline(const analysis::Summary& summary);
 
-std::string verdict_sentence(const Verdict& verdict);
+std::string verdict_sentence(const analysis::Verdict& verdict);
 
 // "p99 18.8 ms > 5 ms"
-std::string slo_figures(const SloOutcome& outcome);
+std::string slo_figures(const analysis::SloOutcome& outcome);
 
 // "cudaFree waited 198 ms for kernel train"
-std::string blocked_sentence(const BlockedCalls& calls);
+std::string blocked_sentence(const analysis::BlockedCalls& calls);
 
-std::string starvation_sentence(const Starvation& starvation);
+std::string starvation_sentence(const analysis::Starvation& starvation);
 
 // "kernel b: expected after a, observed started 2 ms before a ended"
-std::string expectation_sentence(const ExpectationOutcome& outcome);
+std::string expectation_sentence(const analysis::ExpectationOutcome& outcome);
 
 // Which figures come from which part of a real run. Empty for a run without users' own programs.
-std::string parts_sentence(const Summary& summary);
+std::string parts_sentence(const analysis::Summary& summary);
 
-std::string advice_sentence(const Summary& summary, const Advice& advice);
+std::string advice_sentence(const analysis::Summary& summary, const analysis::Advice& advice);
 
 }  // namespace cotenant::results

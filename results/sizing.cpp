@@ -5,17 +5,17 @@
 namespace cotenant::results {
 namespace {
 
-SizingPointEntry point_entry(const SizingPoint& point, const Trial& trial) {
+SizingPointEntry point_entry(const planning::SizingPoint& point, const planning::Trial& trial) {
   return {point.replicas, point.rate_per_second, {trial_entry(trial)}};
 }
 
-SizingAnswerEntry answer_entry(const Sizing& sizing) {
+SizingAnswerEntry answer_entry(const planning::Sizing& sizing) {
   const Scenario& scenario = sizing.question.scenario;
-  const bool rate = sizing.question.varied == SizingQuestion::Varied::rate;
+  const bool rate = sizing.question.varied == planning::SizingQuestion::Varied::rate;
   const auto amount = [&](std::optional<std::size_t> point) {
     return rate ? Amount(sizing.amount_at(point)) : Amount(sizing.replicas_at(point));
   };
-  const auto predicted = [](const SizingPoint& point) { return point_entry(point, point.trial); };
+  const auto predicted = [](const planning::SizingPoint& point) { return point_entry(point, point.trial); };
   return {.max_replicas = only_if(!rate, sizing.replicas_at(sizing.answer)),
           .min_replicas = only_if(!rate && sizing.first_fit(), sizing.replicas_at(sizing.first_fit())),
           .max_rate_rps = only_if(rate, sizing.amount_at(sizing.answer)),
@@ -34,19 +34,20 @@ SizingAnswerEntry answer_entry(const Sizing& sizing) {
           .curve = entries_of(sizing.curve, predicted)};
 }
 
-ModesEntry modes_entry(const ModeComparison& comparison) {
+ModesEntry modes_entry(const planning::ModeComparison& comparison) {
   ModesEntry entry{.caveats = {Texts{Text(overlap_caveat)}}};
-  for (const ModeSizing& mode : comparison.modes)
+  for (const planning::ModeSizing& mode : comparison.modes)
     entry.modes.push_back({mode_name(mode.sizing), mode.best, mode.tied, {answer_entry(mode.sizing)}});
-  for (const LeftOutMode& mode : comparison.left_out)
+  for (const planning::LeftOutMode& mode : comparison.left_out)
     entry.left_out.push_back({mode.gpu, mode.sharing, mode.reason});
   return entry;
 }
 
-VerificationEntry verification_entry(const Sizing& sizing, const Verification& verification) {
+VerificationEntry verification_entry(const planning::Sizing& sizing,
+                                     const planning::Verification& verification) {
   constexpr std::array outcomes{"confirmed", "fewer-fit", "more-fit"};
   const Origin& origin = verification.origin;
-  const auto played = [&](const VerifiedPoint& run) {
+  const auto played = [&](const planning::VerifiedPoint& run) {
     return point_entry(sizing.curve[run.point], run.trial);
   };
   return {.source = source_word(origin.source),
@@ -62,36 +63,38 @@ VerificationEntry verification_entry(const Sizing& sizing, const Verification& v
           .curve = entries_of(verification.points, played)};
 }
 
-void add_deployed(SizingDocument& document, const SizingQuestion& question, const SizingPoint& point) {
+void add_deployed(SizingDocument& document, const planning::SizingQuestion& question,
+                  const planning::SizingPoint& point) {
   document.deploy_replicas = {only_if(question.divide, point.replicas)};
-  document.cpu_cores = {cpu_cores_of(point.scenario, point.trial)};
+  document.cpu_cores = {planning::cpu_cores_of(point.scenario, point.trial)};
   Scenario node = point.scenario;
   // A divided demand is that of the whole service, however many GPUs a node has.
   for (Tenant& tenant : node.tenants) tenant.replicas *= question.divide ? 1 : question.gpus_per_node;
   document.placement = {
-      placement_of(node, question.gpus_per_node, replica_count(point.scenario), point.trial)};
+      placement_of(node, question.gpus_per_node, planning::replica_count(point.scenario), point.trial)};
 }
 
 }  // namespace
 
 SizingDocument document_of(const SizingReport& report) {
-  const Sizing& sizing = report.sizing;
-  const SizingQuestion& question = sizing.question;
-  SizingDocument document{.source = "simulated",
-                          .name = question.scenario.name,
-                          .tenant = sizing.tenant().name,
-                          .varied = question.varied == SizingQuestion::Varied::rate ? "rate" : "replicas",
-                          .divided = question.divide,
-                          .platform = question.conditions.platform,
-                          .headroom = question.conditions.headroom,
-                          .seed = question.scenario.seed,
-                          .interrupted = report.interrupted,
-                          .memory_checked = true,
-                          .caveats = caveats_of(report),
-                          .warnings = sizing.warnings,
-                          .answer = {answer_entry(sizing)},
-                          .deploy_replicas = {Maybe<int>()},
-                          .cpu_cores = {Maybe<double>()}};
+  const planning::Sizing& sizing = report.sizing;
+  const planning::SizingQuestion& question = sizing.question;
+  SizingDocument document{
+      .source = "simulated",
+      .name = question.scenario.name,
+      .tenant = sizing.tenant().name,
+      .varied = question.varied == planning::SizingQuestion::Varied::rate ? "rate" : "replicas",
+      .divided = question.divide,
+      .platform = question.conditions.platform,
+      .headroom = question.conditions.headroom,
+      .seed = question.scenario.seed,
+      .interrupted = report.interrupted,
+      .memory_checked = true,
+      .caveats = caveats_of(report),
+      .warnings = sizing.warnings,
+      .answer = {answer_entry(sizing)},
+      .deploy_replicas = {Maybe<int>()},
+      .cpu_cores = {Maybe<double>()}};
   if (report.comparison) document.comparison = modes_entry(*report.comparison);
   if (report.verification) document.verification = verification_entry(sizing, *report.verification);
   if (report.deployed()) add_deployed(document, question, sizing.curve[*report.deployed()]);

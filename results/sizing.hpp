@@ -2,8 +2,8 @@
 
 #include <variant>
 
-#include "planning/modes.hpp"
-#include "planning/verification.hpp"
+#include "planning/sizing/modes.hpp"
+#include "planning/sizing/verification.hpp"
 #include "results/placement.hpp"
 
 // The document of `size`.
@@ -49,7 +49,7 @@ struct VerificationEntry {
 struct SizingDocument {
   static constexpr std::string_view kind = "sizing";
   BOOST_HANA_DEFINE_STRUCT(SizingDocument, (Text, source), (Text, name), (Text, tenant), (Text, varied),
-                           (bool, divided), (ClusterPlatform, platform), (double, headroom),
+                           (bool, divided), (planning::ClusterPlatform, platform), (double, headroom),
                            (std::uint64_t, seed), (bool, interrupted), (bool, memory_checked),
                            (Texts, unknown_memory), (Texts, caveats), (Texts, warnings),
                            (Inline<SizingAnswerEntry>, answer), (Added<Maybe<int>>, deploy_replicas),
@@ -62,9 +62,9 @@ struct SizingDocument {
 
 // All that `size` found.
 struct SizingReport {
-  Sizing sizing;
-  std::optional<ModeComparison> comparison;
-  std::optional<Verification> verification;
+  planning::Sizing sizing;
+  std::optional<planning::ModeComparison> comparison;
+  std::optional<planning::Verification> verification;
   bool interrupted = false;
 
   // The point to deploy: the recommended one, unless a real GPU did not bear it out.
@@ -76,15 +76,15 @@ struct SizingReport {
 SizingDocument document_of(const SizingReport& report);
 
 // In plain words, the same in the terminal and the document. They hold users' text unescaped.
-std::string answer_sentence(const Sizing& sizing);
+std::string answer_sentence(const planning::Sizing& sizing);
 // What the reader must know before trusting the answer.
 std::vector<std::string> caveats_of(const SizingReport& report);
-std::string verification_sentence(const Sizing& sizing, const Verification& verification);
-std::string amount_text(const Sizing& sizing, std::optional<std::size_t> point);  // "3", or "212/s"
-std::string mode_name(const Sizing& sizing);                                      // "mig 1g.10gb"
+std::string verification_sentence(const planning::Sizing& sizing, const planning::Verification& verification);
+std::string amount_text(const planning::Sizing& sizing, std::optional<std::size_t> point);  // "3", or "212/s"
+std::string mode_name(const planning::Sizing& sizing);                                      // "mig 1g.10gb"
 std::string cores_text(double cores);  // "49 CPU cores", rounded up
-std::vector<std::string> not_isolated(Sharing sharing, ClusterPlatform platform);
-std::string unchecked_sentence(const ModelError& error);
+std::vector<std::string> not_isolated(Sharing sharing, planning::ClusterPlatform platform);
+std::string unchecked_sentence(const planning::ModelError& error);
 inline constexpr std::string_view overlap_caveat =
     "Under MPS and in one process, the model leaves out caches and memory bandwidth. Real kernels that "
     "saturate them slow each other more.";

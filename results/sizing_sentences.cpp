@@ -9,12 +9,12 @@
 namespace cotenant::results {
 namespace {
 
-bool varies_rate(const Sizing& sizing) {
-  return sizing.question.varied == SizingQuestion::Varied::rate;
+bool varies_rate(const planning::Sizing& sizing) {
+  return sizing.question.varied == planning::SizingQuestion::Varied::rate;
 }
 
 // The counts that fit beyond the limit, where latency falls again.
-std::vector<int> later_fits(const Sizing& sizing) {
+std::vector<int> later_fits(const planning::Sizing& sizing) {
   std::vector<int> counts;
   for (std::size_t index = sizing.answer ? *sizing.answer + 1 : 0; index < sizing.curve.size(); ++index) {
     if (sizing.curve[index].trial.fits()) counts.push_back(sizing.curve[index].replicas);
@@ -22,7 +22,7 @@ std::vector<int> later_fits(const Sizing& sizing) {
   return counts;
 }
 
-std::string what_fits(const Sizing& sizing) {
+std::string what_fits(const planning::Sizing& sizing) {
   const std::string& name = sizing.tenant().name;
   const std::string at_least = sizing.capped || !sizing.limit ? "at least " : "";
   if (varies_rate(sizing)) {
@@ -39,14 +39,14 @@ std::string what_fits(const Sizing& sizing) {
                      most == 1 ? "fits" : "fit");
 }
 
-std::string cores_sentence(const SizingPoint& point) {
+std::string cores_sentence(const planning::SizingPoint& point) {
   std::vector<std::string> each;
   each.reserve(point.scenario.tenants.size());
   for (const Tenant& tenant : point.scenario.tenants)
     each.push_back(
         fmt::format("{} × {:g} for {}", tenant.replicas, point.trial.cpu_cores.at(tenant.name), tenant.name));
   return fmt::format("The host needs {} free for this GPU: {}.",
-                     cores_text(cpu_cores_of(point.scenario, point.trial)), fmt::join(each, ", "));
+                     cores_text(planning::cpu_cores_of(point.scenario, point.trial)), fmt::join(each, ", "));
 }
 
 }  // namespace
@@ -58,11 +58,11 @@ std::optional<std::size_t> SizingReport::deployed() const {
 
 int SizingReport::replicas_that_fit() const {
   const bool refuted = verification && verification->origin.source == Source::measured &&
-                       verification->outcome == Verification::Outcome::fewer_fit;
+                       verification->outcome == planning::Verification::Outcome::fewer_fit;
   return sizing.replicas_at(refuted ? verification->deployable : sizing.answer);
 }
 
-std::string amount_text(const Sizing& sizing, std::optional<std::size_t> point) {
+std::string amount_text(const planning::Sizing& sizing, std::optional<std::size_t> point) {
   const double amount = sizing.amount_at(point);
   if (!varies_rate(sizing)) return fmt::format("{}", amount);
   return amount >= 100 ? fmt::format("{:.0f}/s", amount) : fmt::format("{:.3g}/s", amount);
@@ -72,11 +72,11 @@ std::string cores_text(double cores) {
   return counted(static_cast<std::int64_t>(std::ceil(cores)), "CPU core");
 }
 
-std::string answer_sentence(const Sizing& sizing) {
+std::string answer_sentence(const planning::Sizing& sizing) {
   if (!sizing.limit)
     return sizing.answer ? fmt::format("Interrupted. {}.", what_fits(sizing))
                          : "Interrupted before there was an answer.";
-  const Miss& limit = *sizing.limit;
+  const planning::Miss& limit = *sizing.limit;
   const std::string advice = !sizing.question.divide || varies_rate(sizing)
                                  ? ""
                                  : fmt::format(" Deploy {}.", amount_text(sizing, sizing.recommended()));
@@ -93,15 +93,15 @@ std::string answer_sentence(const Sizing& sizing) {
                      amount_text(sizing, *sizing.answer + 1), limit.reason, advice);
 }
 
-std::string unchecked_sentence(const ModelError& error) {
+std::string unchecked_sentence(const planning::ModelError& error) {
   return fmt::format("Not validated on hardware: {}. An error of {:.0f}% is assumed.", error.unchecked,
                      100 * error.relative);
 }
 
 std::vector<std::string> caveats_of(const SizingReport& report) {
-  const Sizing& sizing = report.sizing;
+  const planning::Sizing& sizing = report.sizing;
   std::vector<std::string> caveats;
-  const ModelError& error = sizing.model_error;
+  const planning::ModelError& error = sizing.model_error;
   if (sizing.marginal() || (varies_rate(sizing) && sizing.answer)) {
     const bool open_ended = sizing.hopeful && *sizing.hopeful + 1 == sizing.curve.size();
     caveats.push_back(
@@ -120,9 +120,9 @@ std::vector<std::string> caveats_of(const SizingReport& report) {
                                   unbroken ? fmt::format("{} to {}", counts.front(), counts.back())
                                            : fmt::format("{}", fmt::join(counts, ", "))));
   }
-  const SizingQuestion& question = sizing.question;
+  const planning::SizingQuestion& question = sizing.question;
   if (question.scenario.tenants.size() > 1 && !question.divide &&
-      pools_slots(question.conditions.platform, question.scenario.sharing)) {
+      planning::pools_slots(question.conditions.platform, question.scenario.sharing)) {
     caveats.push_back(
         question.gpus_per_node == 1
             ? "This holds on nodes with one GPU. With more, any pods can meet on one: give --gpus-per-node."
@@ -133,12 +133,14 @@ std::vector<std::string> caveats_of(const SizingReport& report) {
   return caveats;
 }
 
-std::string verification_sentence(const Sizing& sizing, const Verification& verification) {
+std::string verification_sentence(const planning::Sizing& sizing,
+                                  const planning::Verification& verification) {
   const Origin& origin = verification.origin;
   const bool measured = origin.source == Source::measured;
   std::string finding = "the answer holds";
-  if (verification.outcome == Verification::Outcome::fewer_fit) finding = "less fits than predicted";
-  if (verification.outcome == Verification::Outcome::more_fit) finding = "more fits than predicted";
+  if (verification.outcome == planning::Verification::Outcome::fewer_fit)
+    finding = "less fits than predicted";
+  if (verification.outcome == planning::Verification::Outcome::more_fit) finding = "more fits than predicted";
   if (verification.max_replicas) {
     finding += fmt::format(", {} against {}", counted(*verification.max_replicas, "replica"),
                            sizing.replicas_at(sizing.answer));
@@ -157,7 +159,7 @@ std::string verification_sentence(const Sizing& sizing, const Verification& veri
                          : fmt::format("The card throttled: {}", fmt::join(origin.throttling, ", ")));
 }
 
-std::string mode_name(const Sizing& sizing) {
+std::string mode_name(const planning::Sizing& sizing) {
   const Scenario& scenario = sizing.question.scenario;
   std::string name(to_string(scenario.sharing));
   if (scenario.mode().partitions && !sizing.tenant().mig_profile.empty())
@@ -167,9 +169,9 @@ std::string mode_name(const Sizing& sizing) {
   return name;
 }
 
-std::vector<std::string> not_isolated(Sharing sharing, ClusterPlatform platform) {
+std::vector<std::string> not_isolated(Sharing sharing, planning::ClusterPlatform platform) {
   std::vector<std::string> shared;
-  if (mode_of(sharing).isolation < Isolation::memory && !divides_equally(platform, sharing))
+  if (mode_of(sharing).isolation < Isolation::memory && !planning::divides_equally(platform, sharing))
     shared.emplace_back("memory");
   if (mode_of(sharing).isolation < Isolation::faults) shared.emplace_back("faults");
   return shared;

@@ -40,7 +40,7 @@ std::string unmet(const Condition& condition, const Platform& platform, const Gp
   return "";
 }
 
-void collect_kernel_names(const Request& request, std::set<std::string>& names) {
+void collect_kernel_names(const StepList& request, std::set<std::string>& names) {
   for (const Step& step : request) {
     const auto* launches = std::get_if<Launches>(&step);
     if (launches == nullptr) continue;
@@ -59,7 +59,7 @@ std::optional<std::set<std::string>> kernel_names_of(const Scenario& scenario, c
     if (tenant.command) return std::nullopt;
     for (const Work& work : tenant.work) {
       if (!work.workload) return std::nullopt;
-      for (const Request& request : work.workload->requests) collect_kernel_names(request, names);
+      for (const StepList& request : work.workload->requests) collect_kernel_names(request, names);
     }
   }
   return names;

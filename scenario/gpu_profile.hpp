@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -132,7 +131,8 @@ struct GpuProfile {
   std::map<std::string, Provenance> provenance;
 };
 
-// How many MPS clients or MIG instances the card takes in that mode: 0 if it lacks the mode, none if any number.
+// How many MPS clients or MIG instances the card takes in that mode: 0 if it lacks the mode, none if any
+// number.
 std::optional<int> most_clients(const GpuProfile& gpu, const SharingMode& mode);
 
 // Before Volta, MPS ignores a client's thread percentage.

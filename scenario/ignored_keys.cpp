@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-
 namespace cotenant {
 namespace {
 
@@ -14,7 +13,7 @@ std::set<int> written_priorities(const Tenant& tenant) {
   std::set<int> priorities;
   for (const Work& work : tenant.work) {
     if (work.trace) continue;
-    for (const Request& request : work.workload->requests) {
+    for (const StepList& request : work.workload->requests) {
       for (const Step& step : request) {
         if (const auto* launches = std::get_if<Launches>(&step))
           priorities.insert(work.workload->streams[launches->stream].priority);
@@ -34,8 +33,7 @@ std::string ignored_on_card(const Scenario& scenario, std::string_view key, std:
 
 std::optional<std::string> ignored_mps_threads(const Scenario& scenario, const Tenant& tenant) {
   if (!tenant.mps_thread_percent) return std::nullopt;
-  if (!scenario.mode().has_server)
-    return ignored_under(scenario, "mps_threads", "it needs `sharing: mps`");
+  if (!scenario.mode().has_server) return ignored_under(scenario, "mps_threads", "it needs `sharing: mps`");
   if (!scenario.gpu || limits_mps_threads(*scenario.gpu)) return std::nullopt;
   return ignored_on_card(scenario, "mps_threads", "MPS limits a client only from Volta on");
 }

@@ -6,7 +6,6 @@
 
 #include "base/embedded_file.hpp"
 #include "scenario/keys/profile_keys.hpp"
-#include "scenario/keys/profile_rules.hpp"
 #include "scenario/yaml/scalars.hpp"
 #include "scenario/yaml/words.hpp"
 

@@ -19,7 +19,7 @@ double serial_seconds(const Kernel& kernel) {
 
 }  // namespace
 
-double longest_seconds(const Request& request) {
+double longest_seconds(const StepList& request) {
   double seconds = 0;
   for (const Step& step : request) {
     seconds += host_seconds(step);
@@ -30,7 +30,7 @@ double longest_seconds(const Request& request) {
   return seconds;
 }
 
-double shortest_seconds(const Request& request) {
+double shortest_seconds(const StepList& request) {
   double host = 0;
   double device = 0;
   for (const Step& step : request) {

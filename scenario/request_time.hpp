@@ -7,9 +7,9 @@
 namespace cotenant {
 
 // With its steps, and all their blocks, one after another.
-double longest_seconds(const Request& request);
+double longest_seconds(const StepList& request);
 
 // At the least, each time it is played. A call that gives the GPU work counts a microsecond.
-double shortest_seconds(const Request& request);
+double shortest_seconds(const StepList& request);
 
 }  // namespace cotenant

@@ -31,7 +31,10 @@ struct SharingMode {
 
 inline constexpr std::array sharing_modes{
     SharingMode{.name = "time-slicing", .isolation = Isolation::faults, .takes_turns = true},
-    SharingMode{.name = "kernel-exclusive", .isolation = Isolation::faults, .takes_turns = true, .finishes_kernels = true},
+    SharingMode{.name = "kernel-exclusive",
+                .isolation = Isolation::faults,
+                .takes_turns = true,
+                .finishes_kernels = true},
     SharingMode{.name = "mps", .shares_sms = true, .has_server = true},
     SharingMode{.name = "mig", .isolation = Isolation::memory, .partitions = true},
     SharingMode{.name = "one-process", .shares_sms = true, .shares_process = true},

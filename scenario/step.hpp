@@ -125,9 +125,9 @@ using Step =
     std::variant<Launches, Cpu, Copy, Alloc, Free, Sync, RecordEvent, WaitEvent, QueryEvent, Pause, Exit>;
 
 // A request ends when its steps are done and all its GPU work has ended.
-using Request = std::vector<Step>;
+using StepList = std::vector<Step>;
 
 // Appends to the request's last step where that launches into the same stream.
-void append_kernel(Request& request, StreamIndex stream, Kernel kernel);
+void append_kernel(StepList& request, StreamIndex stream, Kernel kernel);
 
 }  // namespace cotenant

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/algorithm/string.hpp>
 
 namespace cotenant {
@@ -12,6 +13,16 @@ std::string model_of(std::string_view name) {
   std::string model = boost::algorithm::to_lower_copy(std::string(name));
   for (const char* brand : {"nvidia ", "tesla "}) boost::algorithm::erase_first(model, brand);
   return boost::algorithm::trim_copy(model);
+}
+
+std::string why_tenant_unchecked(const Tenant& tenant, const GpuProfile& gpu) {
+  for (const Work& work : tenant.work) {
+    const Workload& workload = *work.workload;
+    if (!workload.unchecked.empty()) return fmt::format("{} {}", tenant.name, workload.unchecked);
+    if (is_from_another_card(work, gpu.name))
+      return fmt::format("{} was traced on another GPU ({})", tenant.name, workload.traced_on);
+  }
+  return "";
 }
 
 }  // namespace
@@ -33,6 +44,21 @@ void require_traced_on(std::string_view card, const Tenant& tenant, std::string_
                     "on that card, or say how many times as long its kernels take there: {}",
                     tenant.name, work.workload->traced_on, card, remedy));
   }
+}
+
+std::string why_unchecked(const Scenario& scenario) {
+  const GpuProfile& gpu = *scenario.gpu;
+  // These come first, for calibrating the card would not mend them.
+  for (const Tenant& tenant : scenario.tenants) {
+    if (std::string reason = why_tenant_unchecked(tenant, gpu); !reason.empty()) return reason;
+  }
+  if (std::ranges::find(gpu.checked, scenario.sharing, &CheckedMode::sharing) == gpu.checked.end())
+    return fmt::format("{} was never checked on a real {}", to_string(scenario.sharing), gpu.name);
+  if (scenario.time_slice != TimeSlice::standard && !scenario.mode().shares_sms) {
+    return fmt::format("the {} time slice was never checked on a real {}", to_string(scenario.time_slice),
+                       gpu.name);
+  }
+  return "";
 }
 
 }  // namespace cotenant

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "scenario/scenario.hpp"
@@ -16,5 +17,9 @@ bool is_from_another_card(const Work& work, std::string_view card);
 
 // Throws an InputError if a trace of the tenant's is from another model. `remedy` says where a slowdown goes.
 void require_traced_on(std::string_view card, const Tenant& tenant, std::string_view remedy);
+
+// Why simulations like this scenario's were never compared with a real card, as in "mig was never checked on
+// a real NVIDIA H100". Empty if they were. The scenario must name a GPU.
+std::string why_unchecked(const Scenario& scenario);
 
 }  // namespace cotenant

@@ -21,7 +21,7 @@ struct Stream {
 // What a tenant does for one request, or for one batch.
 struct Workload {
   // One request when written as steps; from a trace, those that were found, of which each play draws one.
-  std::vector<Request> requests;
+  std::vector<StepList> requests;
   std::vector<Stream> streams{{.name = "null"}};
   int events = 0;
   int buffers = 0;

@@ -13,7 +13,7 @@ struct StepAddress {
   std::int32_t step = 0;
 };
 
-inline const std::vector<Step>& steps_at(const Tenant& tenant, StepAddress address) {
+inline const StepList& steps_at(const Tenant& tenant, StepAddress address) {
   return tenant.work[address.work].workload->requests[address.request];
 }
 

@@ -4,7 +4,8 @@
 
 namespace cotenant::serving {
 
-Player::Player(const Scenario& scenario, ReplicaIndex index, Replica replica, const LoadBoards& boards, Sink& sink)
+Player::Player(const Scenario& scenario, ReplicaIndex index, Replica replica, const LoadBoards& boards,
+               Sink& sink)
     : tenant_(&scenario.tenants[replica.tenant]),
       server_(scenario, index, replica, boards, sink, policy_for(*tenant_)),
       variation_(random_for(scenario.seed, "requests of " + tenant_->name, replica.number)),
@@ -23,7 +24,7 @@ Action Player::next(InstanceIndex instance, Instant now) {
     action = first_step_of(server_.batch(instance), *tenant_, variation_);
   }
 
-  const std::vector<Step>& steps = steps_at(*tenant_, action.step);
+  const StepList& steps = steps_at(*tenant_, action.step);
   if (action.step.step == std::ssize(steps)) {
     action.kind = Action::Kind::await;
   } else if (std::holds_alternative<Exit>(steps[action.step.step])) {

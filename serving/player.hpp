@@ -16,7 +16,9 @@ class Player {
   Action next(InstanceIndex instance, Instant now);
 
   [[nodiscard]] Instant oldest_start() const { return server_.oldest_start(); }
-  [[nodiscard]] std::int64_t owed_at(const ExitRecord& exit) const { return server_.owed(exit.time, is_failure(exit.status)); }
+  [[nodiscard]] std::int64_t owed_at(const ExitRecord& exit) const {
+    return server_.owed(exit.time, is_failure(exit.status));
+  }
 
  private:
   const Tenant* tenant_;

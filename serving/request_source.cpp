@@ -15,7 +15,8 @@ class Clients final : public RequestSource {
       : think_(std::get<ClosedLoop>(tenant.arrivals).think),
         stop_(run_start + scenario.duration),
         left_(tenant.max_requests.value_or(std::numeric_limits<std::int64_t>::max())) {
-    ask(clients_of(tenant), run_start + tenant.start + (tenant.phases.empty() ? think_ : tenant.phases[replica]));
+    ask(clients_of(tenant),
+        run_start + tenant.start + (tenant.phases.empty() ? think_ : tenant.phases[replica]));
   }
 
   Instant next_due(Instant /*now*/) override { return due_.empty() ? never : due_.front(); }
@@ -44,9 +45,11 @@ class Clients final : public RequestSource {
 
 }  // namespace
 
-std::unique_ptr<RequestSource> source_for(const Scenario& scenario, Replica replica, const LoadBoards& boards) {
+std::unique_ptr<RequestSource> source_for(const Scenario& scenario, Replica replica,
+                                          const LoadBoards& boards) {
   const Tenant& tenant = scenario.tenants[replica.tenant];
-  if (std::holds_alternative<ClosedLoop>(tenant.arrivals)) return std::make_unique<Clients>(scenario, tenant, replica.number);
+  if (std::holds_alternative<ClosedLoop>(tenant.arrivals))
+    return std::make_unique<Clients>(scenario, tenant, replica.number);
   return std::make_unique<ArrivalSequence>(scenario, replica, boards.of(replica.tenant));
 }
 

@@ -40,7 +40,8 @@ class RequestSource {
 };
 
 // All sources of a run get the same `boards`.
-std::unique_ptr<RequestSource> source_for(const Scenario& scenario, Replica replica, const LoadBoards& boards);
+std::unique_ptr<RequestSource> source_for(const Scenario& scenario, Replica replica,
+                                          const LoadBoards& boards);
 
 // A closed loop has one for each place in a batch of each instance.
 int clients_of(const Tenant& tenant);

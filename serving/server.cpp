@@ -4,8 +4,8 @@
 
 namespace cotenant::serving {
 
-Server::Server(const Scenario& scenario, ReplicaIndex index, Replica replica, const LoadBoards& boards, Sink& sink,
- std::unique_ptr<Policy> policy)
+Server::Server(const Scenario& scenario, ReplicaIndex index, Replica replica, const LoadBoards& boards,
+               Sink& sink, std::unique_ptr<Policy> policy)
     : scenario_(&scenario),
       index_(index),
       sink_(&sink),
@@ -31,7 +31,8 @@ void Server::end_pass(InstanceIndex instance, Instant now, bool last) {
                             .end = now,
                             .batch_size = static_cast<std::int32_t>(batch.size())});
   }
-  const auto done = static_cast<int>(std::erase_if(batch, [](const Request& request) { return request.done(); }));
+  const auto done =
+      static_cast<int>(std::erase_if(batch, [](const Request& request) { return request.done(); }));
   source_->answered(done, now, last);
 }
 
@@ -56,7 +57,8 @@ std::int64_t owed_by_the_dead(const Scenario& scenario, Replica replica, const L
                               std::int64_t reported, std::int64_t reported_after_warmup) {
   const Tenant& tenant = scenario.tenants[replica.tenant];
   if (!std::holds_alternative<ClosedLoop>(tenant.arrivals))
-    return source_for(scenario, replica, boards)->count_due(run_start + scenario.warmup, never) - reported_after_warmup;
+    return source_for(scenario, replica, boards)->count_due(run_start + scenario.warmup, never) -
+           reported_after_warmup;
   const std::int64_t clients = clients_of(tenant);
   return tenant.max_requests ? std::min(clients, *tenant.max_requests - reported) : clients;
 }

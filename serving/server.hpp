@@ -10,7 +10,7 @@ namespace cotenant::serving {
 class Server {
  public:
   Server(const Scenario& scenario, ReplicaIndex index, Replica replica, const LoadBoards& boards, Sink& sink,
- std::unique_ptr<Policy> policy);
+         std::unique_ptr<Policy> policy);
 
   [[nodiscard]] const Batch& batch(InstanceIndex instance) const { return batches_[instance]; }
   // If the instance's batch stays empty, the result is when to try again, or `never`.

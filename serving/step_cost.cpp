@@ -14,7 +14,8 @@ Action first_step_of(const Batch& batch, const Tenant& tenant, Random& variation
     action.step.request = boost::random::uniform_int_distribution<>(0, last)(variation);
   }
   if (workload.host_variation > 0)
-    action.host_factor = std::exp(boost::random::normal_distribution<>(0, workload.host_variation)(variation));
+    action.host_factor =
+        std::exp(boost::random::normal_distribution<>(0, workload.host_variation)(variation));
   return action;
 }
 

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "base/readable.hpp"
-#include "sim/launch_list.hpp"
-#include "sim/mig_layout.hpp"
-#include "sim/occupancy.hpp"
+#include "sim/device/occupancy.hpp"
+#include "sim/host/launch_list.hpp"
+#include "sim/sharing/mig_layout.hpp"
 #include "sim/simulate.hpp"
 
 namespace cotenant::sim {
@@ -58,7 +58,7 @@ void check_tenant(const Tenant& tenant, const GpuProfile& gpu, bool beside_trace
   }
   for (const Work& work : tenant.work) {
     if (work.trace) continue;
-    for (const Request& request : work.workload->requests) {
+    for (const StepList& request : work.workload->requests) {
       for (const Step& step : request) {
         const auto* launches = std::get_if<Launches>(&step);
         if (launches == nullptr) continue;

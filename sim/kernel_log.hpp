@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/kernel_queue.hpp"
+#include "sim/host/kernel_queue.hpp"
 #include "timeline/sink.hpp"
 
 namespace cotenant::sim {

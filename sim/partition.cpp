@@ -1,6 +1,5 @@
 #include "sim/partition.hpp"
 
-
 namespace cotenant::sim {
 
 Partition::Partition(const Setup& setup, const Hardware& hardware, const std::vector<ReplicaIndex>& replicas)

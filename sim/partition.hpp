@@ -4,9 +4,9 @@
 #include <map>
 #include <vector>
 
-#include "sim/host_thread.hpp"
+#include "sim/host/host_thread.hpp"
+#include "sim/sharing/time_slicer.hpp"
 #include "sim/simulate.hpp"
-#include "sim/time_slicer.hpp"
 
 namespace cotenant::sim {
 

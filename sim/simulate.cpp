@@ -3,11 +3,11 @@
 #include <deque>
 #include <numeric>
 
+#include "scenario/traced_card.hpp"
 #include "serving/due_times.hpp"
 #include "serving/player.hpp"
-#include "scenario/unchecked.hpp"
-#include "sim/mig_layout.hpp"
 #include "sim/partition.hpp"
+#include "sim/sharing/mig_layout.hpp"
 
 namespace cotenant::sim {
 namespace {
@@ -29,9 +29,7 @@ class LocalHosts final : public Hosts {
   [[nodiscard]] Instant oldest_start(ReplicaIndex replica) const override {
     return players_[replica].oldest_start();
   }
-  void finish(ExitRecord& exit) override {
-    exit.unfinished = players_[exit.replica].owed_at(exit);
-  }
+  void finish(ExitRecord& exit) override { exit.unfinished = players_[exit.replica].owed_at(exit); }
 
  private:
   serving::LoadBoards boards_;

@@ -5,8 +5,8 @@
 #include <exception>
 #include <vector>
 
-#include "serving/load_board.hpp"
 #include "scenario/scenario.hpp"
+#include "serving/load_board.hpp"
 #include "shm/segment.hpp"
 #include "timeline/name_table.hpp"
 #include "timeline/sink.hpp"

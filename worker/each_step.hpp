@@ -8,7 +8,7 @@ namespace cotenant {
 template <typename Kind, typename Visit>
 void for_each_step(const Tenant& tenant, Visit visit) {
   for (const Work& work : tenant.work) {
-    for (const Request& request : work.workload->requests) {
+    for (const StepList& request : work.workload->requests) {
       for (const Step& step : request) {
         if (const auto* match = std::get_if<Kind>(&step)) visit(*match);
       }

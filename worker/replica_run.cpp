@@ -94,8 +94,8 @@ void ReplicaRun::play(InstanceIndex instance, Device& device) {
     const serving::Action action = player_.next(instance, device.now());
     lock.unlock();
 
-    const bool exits =
-        action.kind == serving::Action::Kind::perform && std::holds_alternative<Exit>(step_at(*tenant_, action.step));
+    const bool exits = action.kind == serving::Action::Kind::perform &&
+                       std::holds_alternative<Exit>(step_at(*tenant_, action.step));
     if (exits) ended_early_ = true;
     going = device.play(action);
     if (exits && !going) halt(ReplicaStatus::ok);

@@ -13,8 +13,7 @@ void require_sharing(const Scenario& scenario, const GpuFacts& gpu) {
                     "kernels. Use time-slicing, or `cotenant simulate`",
                     gpu.name.text()));
   }
-  const bool sliced =
-      scenario.mode().takes_turns;
+  const bool sliced = scenario.mode().takes_turns;
   if (sliced && gpu.compute_mode == ComputeMode::exclusive_process && replicas_of(scenario).size() > 1) {
     throw UnsupportedError(
         "the GPU's compute mode is Exclusive_Process, which admits one process at a time. Use `sharing: mps` "

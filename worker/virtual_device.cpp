@@ -21,7 +21,8 @@ class VirtualDevice final : public Device {
   bool play(const serving::Action& action) override {
     mailbox_->actions.at(count_++) = action;
     // What follows a step does not depend on when it was done, so a request's steps can travel together.
-    if (runs_ahead_ && action.kind == serving::Action::Kind::perform && count_ < mailbox_->actions.size()) return true;
+    if (runs_ahead_ && action.kind == serving::Action::Kind::perform && count_ < mailbox_->actions.size())
+      return true;
 
     while (!outbox_->flush() && !*halted_) std::this_thread::sleep_for(100us);
     mailbox_->count = std::exchange(count_, 0);

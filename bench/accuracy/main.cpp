@@ -25,11 +25,12 @@ struct Targets {
 
 class Scoreboard {
  public:
-  void add(const std::string& title, const std::vector<PoolScore>& scores, const Targets& targets = {}) {
+  void add(const std::string& title, const std::vector<planning::PoolScore>& scores,
+           const Targets& targets = {}) {
     std::vector<double> p50;
     std::vector<double> p99;
     std::vector<double> open_p99;
-    for (const PoolScore& score : scores) {
+    for (const planning::PoolScore& score : scores) {
       p50.push_back(score.p50_error());
       p99.push_back(score.p99_error());
       if (score.open_loop) open_p99.push_back(score.p99_error());
@@ -37,13 +38,13 @@ class Scoreboard {
                       whole_us(score.predicted.p50), cell(score.p50_error()), whole_us(score.measured.p99),
                       whole_us(score.predicted.p99), cell(score.p99_error())});
     }
-    const ErrorSpread middle = spread_of(p50);
-    const ErrorSpread tail = spread_of(p99);
-    summary_.add_row(
-        {title, std::to_string(scores.size()), cell(middle.median, targets.p50_median),
-         cell(middle.p90, targets.p50_p90), cell(middle.worst), cell(tail.median, targets.p99_median),
-         cell(tail.p90), cell(tail.worst),
-         open_p99.empty() ? report::Cell("") : cell(spread_of(open_p99).p90, targets.open_p99_p90)});
+    const planning::ErrorSpread middle = planning::spread_of(p50);
+    const planning::ErrorSpread tail = planning::spread_of(p99);
+    summary_.add_row({title, std::to_string(scores.size()), cell(middle.median, targets.p50_median),
+                      cell(middle.p90, targets.p50_p90), cell(middle.worst),
+                      cell(tail.median, targets.p99_median), cell(tail.p90), cell(tail.worst),
+                      open_p99.empty() ? report::Cell("")
+                                       : cell(planning::spread_of(open_p99).p90, targets.open_p99_p90)});
   }
 
   [[nodiscard]] std::string text(bool with_pools) const {

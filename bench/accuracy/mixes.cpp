@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "planning/prepare.hpp"
+#include "workloads/prepare.hpp"
 
 namespace cotenant::accuracy {
 namespace {
@@ -21,10 +21,10 @@ std::ifstream open(const std::filesystem::path& file) {
   return stream;
 }
 
-Percentiles measured_percentiles(const json& process) {
-  Distribution latency;
+planning::Percentiles measured_percentiles(const json& process) {
+  analysis::Distribution latency;
   for (const double microseconds : process.at("latency_us")) latency.add(from_microseconds(microseconds));
-  return percentiles_of(latency);
+  return planning::percentiles_of(latency);
 }
 
 // One tenant for each measured process, named for its pool.
@@ -56,10 +56,11 @@ class Mix {
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
 
   // A pool's percentile is the mean of its tenants'.
-  void score(const std::vector<Percentiles>& predicted, std::vector<PoolScore>& scores) const {
+  void score(const std::vector<planning::Percentiles>& predicted,
+             std::vector<planning::PoolScore>& scores) const {
     for (const std::string& pool : std::set(pools_.begin(), pools_.end())) {
       const std::int64_t members = std::ranges::count(pools_, pool);
-      PoolScore score{.mix = scenario_.name, .pool = fmt::format("{} × {}", members, pool)};
+      planning::PoolScore score{.mix = scenario_.name, .pool = fmt::format("{} × {}", members, pool)};
       for (std::size_t index = 0; index < pools_.size(); ++index) {
         if (pools_[index] != pool) continue;
         score.open_loop = !std::holds_alternative<ClosedLoop>(scenario_.tenants[index].arrivals);
@@ -75,29 +76,29 @@ class Mix {
  private:
   Scenario scenario_;
   std::vector<std::string> pools_;
-  std::vector<Percentiles> measured_;
+  std::vector<planning::Percentiles> measured_;
 };
 
 // The latencies alone, and the work fitted to them.
 struct SoloModel {
-  Percentiles alone;
+  planning::Percentiles alone;
   Work work;
 };
 
 SoloModel solo_model(const json& process, const std::filesystem::path& trace, const Model& model) {
-  const Percentiles alone = measured_percentiles(process);
+  const planning::Percentiles alone = measured_percentiles(process);
   Scenario scenario{
       .gpu = model.gpu,
       .tenants = {{.work = {{.trace = TraceSource{.file = trace, .solo_latency = alone.p50}}}}}};
-  prepare(scenario);
+  workloads::prepare(scenario);
   return {.alone = alone, .work = scenario.tenants.front().work.front()};
 }
 
 }  // namespace
 
-std::vector<PoolScore> synthetic_mixes(const std::filesystem::path& file, Sharing sharing,
-                                       const Model& model) {
-  std::vector<PoolScore> scores;
+std::vector<planning::PoolScore> synthetic_mixes(const std::filesystem::path& file, Sharing sharing,
+                                                 const Model& model) {
+  std::vector<planning::PoolScore> scores;
   std::ifstream lines = open(file);
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
@@ -108,12 +109,12 @@ std::vector<PoolScore> synthetic_mixes(const std::filesystem::path& file, Sharin
                           .blocks = process.at("blocks"),
                           .shape = {.threads = process.at("threads")},
                           .repeat = process.at("kernels")};
-      Request request;
+      StepList request;
       append_kernel(request, 0, kernel);
       mix.add(process, fmt::format("{} of {} µs", kernel.repeat, to_microseconds(kernel.time)),
               {.workload = std::make_shared<Workload>(Workload{.requests = {request}})});
     }
-    mix.score(predict_percentiles(mix.scenario()), scores);
+    mix.score(planning::predict_percentiles(mix.scenario()), scores);
   }
   return scores;
 }
@@ -136,7 +137,7 @@ TraceScores pytorch_mixes(const std::filesystem::path& folder, const std::string
   for (const auto& [number, processes] : mixes) {
     if (processes.size() == 1) continue;
     Mix mix(fmt::format("mix {}", number), measured.at("seconds"), Sharing::time_slicing, model);
-    std::vector<Percentiles> by_thumb;
+    std::vector<planning::Percentiles> by_thumb;
     for (const json* process : processes) {
       const std::string name = process->at("model");
       const auto& [alone, work] = solo.at(name);
@@ -144,23 +145,24 @@ TraceScores pytorch_mixes(const std::filesystem::path& folder, const std::string
       by_thumb.push_back(
           {.p50 = alone.p50 * std::ssize(processes), .p99 = alone.p99 * std::ssize(processes)});
     }
-    mix.score(predict_percentiles(mix.scenario()), scores.simulator);
+    mix.score(planning::predict_percentiles(mix.scenario()), scores.simulator);
     mix.score(by_thumb, scores.rule_of_thumb);
   }
   return scores;
 }
 
-std::vector<PoolScore> stored_runs(const std::filesystem::path& folder, Sharing sharing, const Model& model) {
-  std::vector<PoolScore> scores;
+std::vector<planning::PoolScore> stored_runs(const std::filesystem::path& folder, Sharing sharing,
+                                             const Model& model) {
+  std::vector<planning::PoolScore> scores;
   const std::filesystem::directory_iterator entries(folder);
   for (std::filesystem::path file : std::set<std::filesystem::path>(begin(entries), end(entries))) {
     if (file.extension() != ".yaml") continue;
-    Scenario scenario = load_scenario(file);
+    Scenario scenario = workloads::load_scenario(file);
     if (scenario.sharing != sharing) continue;
     scenario.gpu = model.gpu;
     const json result = json::parse(open(file.replace_extension(".json")));
     if (result.at("source") != "measured") throw InputError(file.string() + " was not measured on a GPU");
-    const std::vector<Percentiles> predicted = predict_percentiles(scenario);
+    const std::vector<planning::Percentiles> predicted = planning::predict_percentiles(scenario);
     for (std::size_t index = 0; index < predicted.size(); ++index) {
       const Tenant& tenant = scenario.tenants[index];
       const json& latency = result.at("tenants").at(index).at("latency_us");

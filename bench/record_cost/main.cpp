@@ -5,7 +5,7 @@
 #include <ctime>
 
 #include "analysis/analyser.hpp"
-#include "analysis/latency_analysis.hpp"
+#include "analysis/latency/latency_analysis.hpp"
 #include "scenario/read_scenario.hpp"
 #include "sim/simulate.hpp"
 
@@ -64,8 +64,8 @@ double least_cpu_nanoseconds(Work work) {
 void measure_memory(Duration duration) {
   const Scenario scenario = busy_card(8, duration);
   NameTable names;
-  Analyser analyser(scenario, names);
-  const Summary summary = analyser.summarise(sim::simulate(scenario, names, analyser));
+  analysis::Analyser analyser(scenario, names);
+  const analysis::Summary summary = analyser.summarise(sim::simulate(scenario, names, analyser));
   fmt::print("peak memory after {:.0f} simulated seconds ({} context changes): {:.1f} MiB\n",
              to_seconds(duration), summary.verdict.context_changes,
              static_cast<double>(usage_so_far().ru_maxrss) / 1024);
@@ -80,11 +80,11 @@ void measure_time(int tenants) {
   Sink ignoring;
   const double handing_over = each([&] { tape.play(ignoring); });
   const double latency = each([&] {
-    LatencyAnalysis analysis(scenario);
+    analysis::LatencyAnalysis analysis(scenario);
     tape.play(analysis);
   });
   const double full = each([&] {
-    Analyser analyser(scenario, names);
+    analysis::Analyser analyser(scenario, names);
     tape.play(analyser);
     static_cast<void>(analyser.summarise(origin));
   });

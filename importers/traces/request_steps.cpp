@@ -58,7 +58,7 @@ class StepWriter {
  public:
   StepWriter(const NameTable& names, StreamTable& streams) : names_(&names), streams_(&streams) {}
 
-  Request write(const TimedRequest& request, const Dependencies& order) && {
+  StepList write(const TimedRequest& request, const Dependencies& order) && {
     for (std::size_t position = 0; position < request.events.size(); ++position) {
       host_time_ += std::min(request.gaps[position], longest_gap);
       // No step holds a stream without using the GPU, so the host stands in for whatever did.
@@ -133,7 +133,7 @@ class StepWriter {
 
   const NameTable* names_;
   StreamTable* streams_;
-  Request steps_;
+  StepList steps_;
   Duration host_time_{};  // Not yet given to a step.
   bool drained_ = true;   // The host has waited for all that it submitted.
 };

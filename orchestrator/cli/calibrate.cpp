@@ -6,11 +6,11 @@
 #include "base/atomic_file.hpp"
 #include "base/interrupt.hpp"
 #include "base/log.hpp"
-#include "orchestrator/card_profile.hpp"
-#include "orchestrator/cli/commands.hpp"
+#include "orchestrator/card/card_profile.hpp"
+#include "orchestrator/cli/command.hpp"
 #include "orchestrator/cli/delivery.hpp"
-#include "orchestrator/cli/run_options.hpp"
-#include "planning/calibration/measure.hpp"
+#include "orchestrator/cli/play/run_options.hpp"
+#include "planning/calibration/experiment.hpp"
 #include "planning/calibration/trial_mixes.hpp"
 #include "report/output_folder.hpp"
 #include "report/text/calibration_report.hpp"
@@ -34,13 +34,13 @@ void note_warning(report::Calibration& result, const std::string& warning) {
   result.warnings.push_back(warning);
 }
 
-void check_against_card(const calibration::Card& card, report::Calibration& result) {
+void check_against_card(const planning::calibration::Card& card, report::Calibration& result) {
   log::info("checking the simulator against the card");
   GpuProfile& profile = result.profile;
-  result.scores = calibration::check_on_card(card, profile, Sharing::time_slicing);
+  result.scores = planning::calibration::check_on_card(card, profile, Sharing::time_slicing);
   if (profile.driver.mps_clients == 0) return;
   try {
-    std::ranges::move(calibration::check_on_card(card, profile, Sharing::mps),
+    std::ranges::move(planning::calibration::check_on_card(card, profile, Sharing::mps),
                       std::back_inserter(result.scores));
   } catch (const EnvironmentError& error) {
     note_warning(result, std::string("MPS stays unchecked: ") + error.what());
@@ -79,15 +79,15 @@ ExitCode calibrate(const CalibrateArguments& arguments) {
 
   report::Calibration result{
       .profile = profile_of_card(probe), .driver = probe.driver, .file = arguments.out};
-  const calibration::Card card = [&](const Scenario& scenario, NameTable& names, Sink& sink) {
+  const planning::calibration::Card card = [&](const Scenario& scenario, NameTable& names, Sink& sink) {
     Origin origin = run_scenario(scenario, options, names, sink);
     for (const std::string& warning : origin.warnings) note_warning(result, warning);
     return origin;
   };
   log::info(fmt::format("measuring the {}; this takes under 30 s", result.profile.name));
-  calibration::measure_launches(card, result.profile);
-  calibration::measure_calls(card, result.profile);
-  calibration::measure_slicing(card, result.profile);
+  planning::calibration::measure_launches(card, result.profile);
+  planning::calibration::measure_calls(card, result.profile);
+  planning::calibration::measure_slicing(card, result.profile);
   check_against_card(card, result);
 
   file.write(fmt::format("{}, under driver {}.\n{}{}", profile_mark, probe.driver, company_note(probe.card),

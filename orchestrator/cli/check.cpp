@@ -5,7 +5,7 @@
 
 #include "base/log.hpp"
 #include "base/printable.hpp"
-#include "orchestrator/cli/commands.hpp"
+#include "orchestrator/cli/command.hpp"
 #include "orchestrator/cli/formats.hpp"
 #include "report/text/console.hpp"
 #include "results/json.hpp"

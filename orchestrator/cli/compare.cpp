@@ -5,7 +5,7 @@
 
 #include "base/log.hpp"
 #include "base/printable.hpp"
-#include "orchestrator/cli/commands.hpp"
+#include "orchestrator/cli/command.hpp"
 #include "orchestrator/cli/delivery.hpp"
 #include "report/text/terminal.hpp"
 

@@ -5,7 +5,7 @@
 #include "base/overloaded.hpp"
 #include "base/version.hpp"
 #include "orchestrator/cli/command.hpp"
-#include "orchestrator/cli/option_forms.hpp"
+#include "orchestrator/cli/help/option_forms.hpp"
 
 namespace cotenant::cli {
 namespace {

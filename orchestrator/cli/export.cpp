@@ -8,8 +8,8 @@
 #include "base/readable.hpp"
 #include "deploy/formats.hpp"
 #include "deploy/quoting.hpp"
-#include "orchestrator/cli/commands.hpp"
-#include "orchestrator/cli/search_output.hpp"
+#include "orchestrator/cli/command.hpp"
+#include "orchestrator/cli/search/search_output.hpp"
 #include "report/output_folder.hpp"
 #include "report/text/console.hpp"
 #include "scenario/limits.hpp"
@@ -57,7 +57,7 @@ Allocation placement_of(const ExportArguments& arguments) {
                        .tenants = {{.name = "service", .replicas = replicas}}}};
   // The count is the user's own, so no simulation can be at odds with the platform.
   return {.name = "shared",
-          .platform = ClusterPlatform::kubernetes,
+          .platform = planning::ClusterPlatform::kubernetes,
           .layouts = {layout},
           .repeats = true,
           .basis = "a count that was given, and not simulated"};
@@ -121,7 +121,7 @@ std::string placement_file(const ExportArguments& arguments, FromPlacement& writ
   if (arguments.run_as_user.value_or(0) < 0) throw InputError("--run-as-user: expected a user ID, from 0 on");
   Allocation placement = placement_of(arguments);
   if (arguments.gpus_per_node)
-    widen(placement, bounded("--gpus-per-node", arguments.gpus_per_node, 1, most_gpus_per_node));
+    widen(placement, bounded("--gpus-per-node", arguments.gpus_per_node, 1, planning::most_gpus_per_node));
   const std::vector<std::string> nodes = node_names(arguments, placement);
   const ExportedFile file = write({.name = placement.name,
                                    .basis = placement.basis,

@@ -6,14 +6,14 @@
 
 #include "base/readable.hpp"
 #include "planning/fleet/read_fleet.hpp"
-#include "planning/prepare.hpp"
-#include "planning/sizing_inputs.hpp"
-#include "planning/whole_logs.hpp"
+#include "planning/sizing/sizing_inputs.hpp"
 #include "scenario/ignored_keys.hpp"
 #include "scenario/keys/scenario_keys.hpp"
 #include "scenario/read_profile.hpp"
 #include "scenario/read_scenario.hpp"
 #include "sim/simulate.hpp"
+#include "workloads/prepare.hpp"
+#include "workloads/whole_logs.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -25,8 +25,9 @@ bool can_be_simulated(const Scenario& scenario) {
 
 Findings check_scenario(const yaml::Value& document) {
   Scenario scenario = scenario_from(document);
-  prepare(scenario);
-  for (std::string& warning : warnings_of_length(scenario)) scenario.warnings.push_back(std::move(warning));
+  workloads::prepare(scenario);
+  for (std::string& warning : workloads::warnings_of_length(scenario))
+    scenario.warnings.push_back(std::move(warning));
   if (scenario.gpu && can_be_simulated(scenario)) sim::check(scenario);
   std::ranges::copy(ignored_keys(scenario), std::back_inserter(scenario.warnings));
   return {.summary = fmt::format("{}, {}, {} under {}", counted(std::ssize(scenario.tenants), "tenant"),
@@ -42,10 +43,10 @@ Findings check_profile(const yaml::Value& document) {
 }
 
 Findings check_fleet(const yaml::Value& document) {
-  Fleet fleet = fleet_from(document);
+  planning::Fleet fleet = planning::fleet_from(document);
   prepare(fleet);
-  for (const Service& service : fleet.services) {
-    if (const auto lack = lack_for_sizing(service.tenant)) fleet.run.warnings.push_back(*lack);
+  for (const planning::Service& service : fleet.services) {
+    if (const auto lack = planning::lack_for_sizing(service.tenant)) fleet.run.warnings.push_back(*lack);
   }
   return {.summary = fmt::format("{} on {}", counted(std::ssize(fleet.services), "service"),
                                  counted(std::ssize(fleet.types), "GPU type")),
@@ -69,7 +70,7 @@ const std::vector<Format>& formats() {
       {.name = "fleet",
        .guide = "planning.md",
        .marks = {"services", "gpus"},
-       .shape = fleet_shape,
+       .shape = planning::fleet_shape,
        .check = check_fleet},
   };
   return all;

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/readable.hpp"
-#include "orchestrator/cli/commands.hpp"
+#include "orchestrator/cli/command.hpp"
 #include "report/text/console.hpp"
 #include "report/text/table.hpp"
 #include "results/json.hpp"

@@ -9,7 +9,7 @@
 #include "base/atomic_file.hpp"
 #include "base/embedded_file.hpp"
 #include "base/printable.hpp"
-#include "orchestrator/cli/commands.hpp"
+#include "orchestrator/cli/command.hpp"
 #include "report/text/console.hpp"
 
 namespace cotenant {

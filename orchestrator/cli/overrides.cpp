@@ -1,7 +1,5 @@
 #include "orchestrator/cli/overrides.hpp"
 
-#include "planning/prepare.hpp"
-#include "planning/whole_logs.hpp"
 #include "scenario/keys/scenario_keys.hpp"
 #include "scenario/keys/scenario_rules.hpp"
 #include "scenario/limits.hpp"
@@ -10,6 +8,8 @@
 #include "scenario/traced_card.hpp"
 #include "scenario/yaml/quantities.hpp"
 #include "scenario/yaml/scalars.hpp"
+#include "workloads/prepare.hpp"
+#include "workloads/whole_logs.hpp"
 
 namespace cotenant::cli {
 namespace {
@@ -52,13 +52,14 @@ Scenario load_for_trials(const std::string& file, const Overrides& overrides) {
   override_key(scenario.duration, "--duration", overrides.duration, yaml::duration(1us, limits::time));
   if (overrides.duration) scenario.duration_given = true;
   keys::check_rules(scenario, document);
-  prepare(scenario, written_for.get());
+  workloads::prepare(scenario, written_for.get());
   return scenario;
 }
 
 Scenario load_scenario(const std::string& file, const Overrides& overrides) {
   Scenario scenario = load_for_trials(file, overrides);
-  for (std::string& warning : warnings_of_length(scenario)) scenario.warnings.push_back(std::move(warning));
+  for (std::string& warning : workloads::warnings_of_length(scenario))
+    scenario.warnings.push_back(std::move(warning));
   return scenario;
 }
 

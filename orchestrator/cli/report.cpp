@@ -5,7 +5,7 @@
 
 #include "base/log.hpp"
 #include "base/printable.hpp"
-#include "orchestrator/cli/commands.hpp"
+#include "orchestrator/cli/command.hpp"
 #include "report/output_folder.hpp"
 #include "report/page/page.hpp"
 #include "report/text/console.hpp"

@@ -6,7 +6,7 @@
 
 #include <thread>
 
-#include "orchestrator/mps_daemon.hpp"
+#include "orchestrator/card/mps_daemon.hpp"
 #include "orchestrator/programs/process_tree.hpp"
 
 namespace cotenant {

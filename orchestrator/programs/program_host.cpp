@@ -19,7 +19,8 @@ ProgramHost::ProgramHost(const worker::Assignment& assignment, Sink& sink)
       replica_(replicas_of(*assignment.scenario)[index_]),
       scenario_(*assignment.scenario),
       sink_(&sink),
-      server_(scenario_, index_, replica_, *assignment.boards, sink, serving::policy_for(scenario_.tenants[replica_.tenant])),
+      server_(scenario_, index_, replica_, *assignment.boards, sink,
+              serving::policy_for(scenario_.tenants[replica_.tenant])),
       serving_(scenario_.tenants[replica_.tenant].instances),
       batch_began_(serving_.size()) {}
 

@@ -30,8 +30,7 @@ ProgramTenants::ProgramTenants(const Scenario& scenario, bool traced, NameTable&
                       member.tenant->name));
     }
     member.ledger = &ledgers_.emplace_back(1)[0];
-    if (traced && !scenario.mode().has_server)
-      partitions_.try_emplace(partition_of(scenario, replica), sink);
+    if (traced && !scenario.mode().has_server) partitions_.try_emplace(partition_of(scenario, replica), sink);
   }
   for (std::size_t index = 0; index < replicas.size(); ++index) {
     const auto partition = partitions_.find(partition_of(scenario, replicas[index]));

@@ -2,11 +2,11 @@
 
 #include "base/interrupt.hpp"
 #include "base/readable.hpp"
+#include "orchestrator/card/visible_devices.hpp"
 #include "orchestrator/programs/kept_program.hpp"
 #include "orchestrator/programs/process_tree.hpp"
 #include "orchestrator/programs/program_activity.hpp"
 #include "orchestrator/programs/program_host.hpp"
-#include "orchestrator/visible_devices.hpp"
 #include "worker/errors.hpp"
 #include "worker/outbox.hpp"
 #include "worker/sharing_rules.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "orchestrator/programs/program_ledger.hpp"
+#include "orchestrator/programs/program_activity.hpp"
 #include "worker/assignment.hpp"
 
 namespace cotenant {

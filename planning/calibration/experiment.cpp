@@ -4,12 +4,12 @@
 #include "base/log.hpp"
 #include "scenario/read_scenario.hpp"
 
-namespace cotenant::calibration {
+namespace cotenant::planning::calibration {
 
 Experiment::Experiment(const Card& card, const std::string& yaml, Detail detail)
     : scenario_(parse_scenario("version: 1\n" + yaml, "calibration")), timeline_(detail) {
   log::debug("calibrating: " + scenario_.name);
-  Analyser analyser(scenario_, names_);
+  analysis::Analyser analyser(scenario_, names_);
   Tee both;
   both.add(analyser);
   both.add(timeline_);
@@ -30,9 +30,9 @@ std::vector<KernelRecord> Experiment::kernels(const std::string& name) const {
 
 Duration median_of(const std::vector<Duration>& samples, const std::string& what) {
   if (samples.empty()) throw EnvironmentError("the card showed no " + what + ", so it cannot be calibrated");
-  Distribution distribution;
+  analysis::Distribution distribution;
   for (const Duration sample : samples) distribution.add(sample);
   return distribution.quantile(0.5);
 }
 
-}  // namespace cotenant::calibration
+}  // namespace cotenant::planning::calibration

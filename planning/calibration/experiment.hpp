@@ -8,7 +8,9 @@
 #include "timeline/name_table.hpp"
 #include "timeline/sink.hpp"
 
-namespace cotenant::calibration {
+// Each measures some of a profile's constants on the card. The profile must already have the card's SM
+// limits.
+namespace cotenant::planning::calibration {
 
 // Plays a scenario on the card that is being calibrated.
 using Card = std::function<Origin(const Scenario&, NameTable&, Sink&)>;
@@ -20,7 +22,7 @@ class Experiment {
   Experiment(const Card& card, const std::string& yaml, Detail detail);
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
-  [[nodiscard]] const Summary& summary() const { return summary_; }
+  [[nodiscard]] const analysis::Summary& summary() const { return summary_; }
 
   // In the order in which they began.
   template <typename Kind>
@@ -35,7 +37,7 @@ class Experiment {
   Scenario scenario_;
   NameTable names_;
   StoredTimeline timeline_;
-  Summary summary_;
+  analysis::Summary summary_;
 };
 
 // Throws where the card did not show `what` at all.
@@ -48,4 +50,13 @@ void set_measured(GpuProfile& profile, const std::string& key, Value& constant, 
   profile.provenance[key] = Provenance::measured;
 }
 
-}  // namespace cotenant::calibration
+// What launching and waiting cost, and the gap between queued kernels.
+void measure_launches(const Card& card, GpuProfile& profile);
+
+// Allocations, copies, the launch queue, launches from the device, and the order of the SMs.
+void measure_calls(const Card& card, GpuProfile& profile);
+
+// The slice, and the switch with each kind of resident state.
+void measure_slicing(const Card& card, GpuProfile& profile);
+
+}  // namespace cotenant::planning::calibration

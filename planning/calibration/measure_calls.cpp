@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "planning/calibration/measure.hpp"
+#include "planning/calibration/experiment.hpp"
 
-namespace cotenant::calibration {
+namespace cotenant::planning::calibration {
 namespace {
 
 Duration median_call(const Experiment& experiment, HostCall kind, int step) {
@@ -118,4 +118,4 @@ void measure_calls(const Card& card, GpuProfile& profile) {
   measure_device_side(card, profile);
 }
 
-}  // namespace cotenant::calibration
+}  // namespace cotenant::planning::calibration

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "planning/calibration/measure.hpp"
+#include "planning/calibration/experiment.hpp"
 
-namespace cotenant::calibration {
+namespace cotenant::planning::calibration {
 namespace {
 
 // One request after another on an otherwise idle GPU.
@@ -57,4 +57,4 @@ void measure_launches(const Card& card, GpuProfile& profile) {
   set_measured(profile, "host.blocking_cpu", host.blocking_cpu, std::max(0ns, cpu - host.launch));
 }
 
-}  // namespace cotenant::calibration
+}  // namespace cotenant::planning::calibration

@@ -4,11 +4,11 @@
 
 #include "base/log.hpp"
 #include "base/readable.hpp"
-#include "planning/calibration/measure.hpp"
-#include "sim/occupancy.hpp"
-#include "sim/switch_cost.hpp"
+#include "planning/calibration/experiment.hpp"
+#include "sim/device/occupancy.hpp"
+#include "sim/sharing/time_slicer.hpp"
 
-namespace cotenant::calibration {
+namespace cotenant::planning::calibration {
 namespace {
 
 constexpr Duration busy_kernel = 60ms;
@@ -42,7 +42,7 @@ tenants:
      request: [kernel: {{block_time: {3}ns, blocks: {0}, threads: {1}, shared_memory: {2}B}}]}})",
                   blocks, shape.threads, shape.shared_memory.count, busy_kernel.count()),
       Detail::execution);
-  const Verdict& verdict = experiment.summary().verdict;
+  const analysis::Verdict& verdict = experiment.summary().verdict;
   if (!verdict.slice || !verdict.context_switch) {
     throw EnvironmentError(
         "two busy processes were not time-sliced: is an MPS daemon running, or the slice over 50 ms?");
@@ -126,4 +126,4 @@ void measure_slicing(const Card& card, GpuProfile& profile) {
   set_measured(profile, "slicing.preempt_loss", costs.preempt_loss, light.loss);
 }
 
-}  // namespace cotenant::calibration
+}  // namespace cotenant::planning::calibration

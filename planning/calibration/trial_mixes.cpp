@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace cotenant::calibration {
+namespace cotenant::planning::calibration {
 namespace {
 
 // {0} is the number of SMs and {1} a grid of several waves.
@@ -58,4 +58,4 @@ std::vector<PoolScore> check_on_card(const Card& card, GpuProfile& profile, Shar
   return scores;
 }
 
-}  // namespace cotenant::calibration
+}  // namespace cotenant::planning::calibration

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "planning/accuracy.hpp"
+#include "planning/calibration/accuracy.hpp"
 #include "planning/calibration/experiment.hpp"
 
-namespace cotenant::calibration {
+namespace cotenant::planning::calibration {
 
 // Runs a few mixes, none of which the constants came from, on the card and in the simulator. Notes the
 // outcome in the profile's `checked`.
 std::vector<PoolScore> check_on_card(const Card& card, GpuProfile& profile, Sharing sharing);
 
-}  // namespace cotenant::calibration
+}  // namespace cotenant::planning::calibration

@@ -4,7 +4,7 @@
 
 #include "planning/fleet/packing.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 // Each may cost a trial.
@@ -108,4 +108,4 @@ bool search_exhaustively(MixJudge& judge, const std::vector<ServiceNeeds>& needs
   return true;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -5,7 +5,7 @@
 #include "planning/platform.hpp"
 
 // What `plan` is asked: services, and the GPUs that can be had for them.
-namespace cotenant {
+namespace cotenant::planning {
 
 inline constexpr int most_service_replicas = 1024;
 
@@ -58,4 +58,4 @@ struct Fleet {
   std::vector<Service> services;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -22,7 +22,7 @@ using Names = std::vector<std::string>;
 
 constexpr int most_types = 32;
 
-void finish_type(GpuType& type, const Value& mapping) {
+void finish_type(planning::GpuType& type, const Value& mapping) {
   const GpuProfile& gpu = *type.profile;
   type.where = mapping.where();
   if (type.name.empty()) {
@@ -35,8 +35,8 @@ void finish_type(GpuType& type, const Value& mapping) {
   }
 }
 
-Type<GpuType> gpu_type() {
-  using G = GpuType;
+Type<planning::GpuType> gpu_type() {
+  using G = planning::GpuType;
   return Table<G>("GPU type",
                   {key<G>("gpu", &G::profile, gpu_choice(),
                           "A built-in profile, or a file that `cotenant calibrate` wrote.")
@@ -48,7 +48,7 @@ Type<GpuType> gpu_type() {
                    key<G>("time_slice", &G::time_slice, time_slice(), "The driver's time-slice setting."),
                    key<G>("price", &G::price, number(1e-6, 1e9),
                           "Of one GPU, in any unit. Without prices, the plan has the fewest GPUs."),
-                   key<G>("per_node", &G::per_node, integer(1, most_gpus_per_node),
+                   key<G>("per_node", &G::per_node, integer(1, planning::most_gpus_per_node),
                           "GPUs in a node, with `platform: kubernetes` or `slurm`."),
                    key<G>("slowdown", &G::slowdown, slowdown(),
                           "How many times as long kernels take on it as the workloads say. Needed for traces "
@@ -68,7 +68,7 @@ Type<Names> names() {
           }};
 }
 
-void finish_service(Service& service, const Value& mapping) {
+void finish_service(planning::Service& service, const Value& mapping) {
   const Tenant& tenant = service.tenant;
   if (service.divides_demand && mapping.find("arrivals")) {
     mapping.near("demand").fail("give either `demand`, for all replicas together, or `arrivals`, for each");
@@ -93,9 +93,9 @@ void finish_service(Service& service, const Value& mapping) {
   }
 }
 
-Type<Service> service() {
-  using S = Service;
-  const Type<int> count = integer(1, most_service_replicas);
+Type<planning::Service> service() {
+  using S = planning::Service;
+  const Type<int> count = integer(1, planning::most_service_replicas);
   return Table<S>("service", {})
       .include(tenant_table(), &S::tenant, {"replicas", "start", "requests", "command", "mig"})
       .add(key<S>(
@@ -117,27 +117,29 @@ Type<Service> service() {
       .type();
 }
 
-Type<Spare> spare() {
-  return Table<Spare>("spare",
-                      {key<Spare>("demand", &Spare::demand_percent, percentage(0, 1000),
-                                  "Plan for this much more demand."),
-                       key<Spare>("nodes", &Spare::nodes, integer(0, 1000),
-                                  "Idle nodes of each type in use, to stand in for one that fails.")})
+Type<planning::Spare> spare() {
+  return Table<planning::Spare>(
+             "spare",
+             {key<planning::Spare>("demand", &planning::Spare::demand_percent, percentage(0, 1000),
+                                   "Plan for this much more demand."),
+              key<planning::Spare>("nodes", &planning::Spare::nodes, integer(0, 1000),
+                                   "Idle nodes of each type in use, to stand in for one that fails.")})
       .type();
 }
 
-Type<ClusterPlatform> platform() {
-  std::vector<std::pair<std::string, ClusterPlatform>> meanings;
-  meanings.reserve(all_platforms.size());
-  for (const ClusterPlatform one : all_platforms) meanings.emplace_back(to_string(one), one);
+Type<planning::ClusterPlatform> platform() {
+  std::vector<std::pair<std::string, planning::ClusterPlatform>> meanings;
+  meanings.reserve(planning::all_platforms.size());
+  for (const planning::ClusterPlatform one : planning::all_platforms)
+    meanings.emplace_back(to_string(one), one);
   return choice(meanings);
 }
 
-Names check_types(const Fleet& fleet, const Value& list) {
+Names check_types(const planning::Fleet& fleet, const Value& list) {
   Names known;
   const std::vector<Value> mappings = list.children();
   for (std::size_t index = 0; index < mappings.size(); ++index) {
-    const GpuType& type = fleet.types[index];
+    const planning::GpuType& type = fleet.types[index];
     const Value& mapping = mappings[index];
     if (std::ranges::count(known, type.name) > 0) {
       mapping.near("name").fail(
@@ -146,10 +148,10 @@ Names check_types(const Fleet& fleet, const Value& list) {
     known.push_back(type.name);
     if (type.price.has_value() != fleet.types.front().price.has_value())
       mapping.near("price").fail("give every GPU type a `price`, or none");
-    if (const auto reason = unsupported(fleet.platform, type.sharing, type.time_slice))
+    if (const auto reason = planning::unsupported(fleet.platform, type.sharing, type.time_slice))
       mapping.near("sharing").fail(*reason);
-    if (type.per_node > 1 && fleet.platform != ClusterPlatform::kubernetes &&
-        fleet.platform != ClusterPlatform::slurm) {
+    if (type.per_node > 1 && fleet.platform != planning::ClusterPlatform::kubernetes &&
+        fleet.platform != planning::ClusterPlatform::slurm) {
       mapping.near("per_node")
           .fail("needs `platform: kubernetes` or `slurm`; elsewhere each GPU is planned by itself");
     }
@@ -164,13 +166,13 @@ void check_names(const Names& given, const Names& known, const Value& place, std
   }
 }
 
-void finish_fleet(Fleet& fleet, const Value& document) {
+void finish_fleet(planning::Fleet& fleet, const Value& document) {
   fleet.run.duration_given = document.find("duration").has_value();
   const Names types = check_types(fleet, document.near("gpus"));
   const Value list = document.near("services");
   Scenario together{.duration = fleet.run.duration, .duration_given = true};
   Names services;
-  for (const Service& service : fleet.services) {
+  for (const planning::Service& service : fleet.services) {
     services.push_back(service.tenant.name);
     together.tenants.push_back(service.tenant);
   }
@@ -183,8 +185,8 @@ void finish_fleet(Fleet& fleet, const Value& document) {
   }
 }
 
-Table<Fleet> make_fleet_table() {
-  using F = Fleet;
+Table<planning::Fleet> make_fleet_table() {
+  using F = planning::Fleet;
   const auto of_run = [](auto member) {
     return [member](F& fleet, auto value) { fleet.run.*member = std::move(value); };
   };
@@ -223,8 +225,8 @@ Table<Fleet> make_fleet_table() {
 
 }  // namespace
 
-const Table<Fleet>& fleet_table() {
-  static const Table<Fleet> table = make_fleet_table();
+const Table<planning::Fleet>& fleet_table() {
+  static const Table<planning::Fleet> table = make_fleet_table();
   return table;
 }
 

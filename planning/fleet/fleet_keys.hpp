@@ -5,6 +5,6 @@
 
 namespace cotenant::keys {
 
-const yaml::Table<Fleet>& fleet_table();
+const yaml::Table<planning::Fleet>& fleet_table();
 
 }  // namespace cotenant::keys

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "planning/demand.hpp"
+#include "workloads/demand.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 // Of one request, in seconds.
@@ -15,7 +15,7 @@ struct GpuTime {
   double in_order = 0;        // Its busiest stream.
 };
 
-GpuTime gpu_time_of(const Request& request, const GpuProfile& gpu) {
+GpuTime gpu_time_of(const StepList& request, const GpuProfile& gpu) {
   const double gpu_threads = static_cast<double>(gpu.sm_count) * gpu.sm.threads;
   GpuTime total;
   std::map<StreamIndex, double> streams;
@@ -41,7 +41,7 @@ double seconds_per_request(const Tenant& tenant, const GpuType& type) {
   double least = std::numeric_limits<double>::infinity();
   for (const Work& work : tenant.work) {
     double sum = 0;
-    for (const Request& request : work.workload->requests) {
+    for (const StepList& request : work.workload->requests) {
       const GpuTime time = gpu_time_of(request, *type.profile);
       sum += takes_turns ? std::max(time.in_order, time.of_all_threads) : time.of_all_threads;
     }
@@ -53,7 +53,7 @@ double seconds_per_request(const Tenant& tenant, const GpuType& type) {
 double requests_per_second(const Tenant& tenant, const Scenario& run) {
   const double promised = tenant.slo.throughput_per_second.value_or(0);
   if (tenant.max_requests || tenant.start > 0s) return promised;
-  double offered = rate_of(tenant).value_or(0) * tenant.replicas;
+  double offered = workloads::rate_of(tenant).value_or(0) * tenant.replicas;
   // The last burst of a log may be served after its end.
   if (const auto* log = std::get_if<Replay>(&tenant.arrivals))
     offered *= ratio(log->length, log->length + run.drain);
@@ -84,4 +84,4 @@ Footprint footprint_of(const Tenant& tenant, const GpuType& type, const Scenario
           .clients = clients ? replicas / *clients : 0};
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

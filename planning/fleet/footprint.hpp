@@ -2,7 +2,7 @@
 
 #include "planning/fleet/fleet.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 
 // The least that a tenant's replicas together take of a GPU, whoever their neighbours are, in GPUs.
 struct Footprint {
@@ -16,4 +16,4 @@ struct Footprint {
 
 Footprint footprint_of(const Tenant& tenant, const GpuType& type, const Scenario& run);
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

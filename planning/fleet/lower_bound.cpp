@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 constexpr double unbounded = std::numeric_limits<double>::infinity();
@@ -85,4 +85,4 @@ Baseline baseline_of(const Fleet& fleet, const std::vector<ServiceNeeds>& needs)
   return baseline;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

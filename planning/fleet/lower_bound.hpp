@@ -2,7 +2,7 @@
 
 #include "planning/fleet/replica_choice.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 
 // What no plan can cost less than, from the time, memory and places that the services need at the least.
 // It leaves out what latency bounds cost, so a plan that is the best of all can lie well above it.
@@ -21,4 +21,4 @@ struct Baseline {
 
 Baseline baseline_of(const Fleet& fleet, const std::vector<ServiceNeeds>& needs);
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

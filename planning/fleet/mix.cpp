@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cotenant {
+namespace cotenant::planning {
 
 Mix with(Mix mix, Share more) {
   const auto place = std::ranges::lower_bound(mix, more.service, {}, &Share::service);
@@ -29,4 +29,4 @@ Mix recounted(const Mix& mix, const std::vector<int>& counts) {
   return part;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -3,7 +3,7 @@
 #include <compare>
 #include <vector>
 
-namespace cotenant {
+namespace cotenant::planning {
 
 // `count` of the `replicas` that a service has in all.
 struct Share {
@@ -30,4 +30,4 @@ struct Node {
   Mix mix;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

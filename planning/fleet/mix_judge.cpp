@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "planning/demand.hpp"
 #include "planning/fleet/read_fleet.hpp"
 #include "planning/slots.hpp"
+#include "workloads/demand.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 constexpr Effort glance{.seeds = 2,
@@ -50,7 +50,7 @@ MixJudge::MixJudge(const Fleet& fleet) : fleet_(&fleet) {
   const double growth = 1 + fleet.spare.demand_percent / 100;
   for (const GpuType& type : fleet.types) {
     for (Tenant& tenant : tenants_.emplace_back(tenants_on(fleet, type))) {
-      if (growth > 1) tenant.arrivals = faster(tenant.arrivals, growth);
+      if (growth > 1) tenant.arrivals = workloads::faster(tenant.arrivals, growth);
       if (tenant.slo.throughput_per_second) *tenant.slo.throughput_per_second *= growth;
       if (!type.mode().has_server) tenant.mps_thread_percent.reset();
     }
@@ -59,7 +59,8 @@ MixJudge::MixJudge(const Fleet& fleet) : fleet_(&fleet) {
 
 Tenant MixJudge::whole_service(int type, Share share) const {
   Tenant tenant = tenants_[type][share.service];
-  if (fleet_->services[share.service].divides_demand) return divided(std::move(tenant), share.replicas);
+  if (fleet_->services[share.service].divides_demand)
+    return workloads::divided(std::move(tenant), share.replicas);
   tenant.replicas = share.replicas;
   return tenant;
 }
@@ -73,7 +74,7 @@ std::optional<Tenant> MixJudge::tenant_of(int type, Share share) {
     if (!profile) return std::nullopt;
     tenant.mig_profile = *profile;
   }
-  return part_of(std::move(tenant), share.count);
+  return workloads::part_of(std::move(tenant), share.count);
 }
 
 Footprint MixJudge::footprint(int type, Share share) const {
@@ -214,4 +215,4 @@ Trial MixJudge::simulate(int type, const Mix& mix, int slots, Depth depth) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -6,9 +6,9 @@
 
 #include "planning/fleet/footprint.hpp"
 #include "planning/fleet/mix.hpp"
-#include "planning/gpu_trial.hpp"
+#include "planning/trial/gpu_trial.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 
 // Says whether a node can hold a mix, by simulating each GPU that may come of it, once. Thread-safe.
 class MixJudge {
@@ -63,4 +63,4 @@ class MixJudge {
   mutable std::map<std::pair<int, Share>, Footprint> footprints_;
 };
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 // The replicas of one service that have no place yet.
@@ -180,4 +180,4 @@ void improve(MixJudge& judge, std::vector<Node>& nodes) {
   }
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -5,7 +5,7 @@
 #include "planning/fleet/replica_choice.hpp"
 
 // The searches for a placement. Every node that they return has passed a full trial.
-namespace cotenant {
+namespace cotenant::planning {
 
 double cost_of(const Fleet& fleet, const std::vector<Node>& nodes);
 
@@ -26,4 +26,4 @@ inline constexpr int extra_replicas_searched = 2;
 // Replaces `nodes` with a cheapest placement of all. False, and nothing done, if there are too many to try.
 bool search_exhaustively(MixJudge& judge, const std::vector<ServiceNeeds>& needs, std::vector<Node>& nodes);
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <utility>
 
-#include "planning/demand.hpp"
 #include "planning/fleet/packing.hpp"
 #include "planning/parallel.hpp"
-#include "planning/worst_case.hpp"
+#include "planning/trial/worst_case.hpp"
 #include "scenario/ignored_keys.hpp"
+#include "workloads/demand.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 // Rough shares of the time, for the progress shown.
@@ -71,7 +71,7 @@ void record(Plan& plan, MixJudge& judge, const SearchOrder& order, const Node& n
     const Tenant& tenant = planned.scenario.tenants.emplace_back(*judge.tenant_of(node.type, share));
     planned.trial.tenants.push_back(*std::ranges::find(outcomes, tenant.name, &TenantTrial::name));
     plan.services[order.place_in_file(share.service)] = {.replicas = share.replicas,
-                                                         .rate_per_second = rate_of(tenant)};
+                                                         .rate_per_second = workloads::rate_of(tenant)};
   }
   configure(planned.scenario, {.platform = plan.fleet.platform}, planned.slots);
   planned.model_error = model_error_of(planned.scenario);
@@ -83,7 +83,8 @@ void record(Plan& plan, MixJudge& judge, const SearchOrder& order, const Node& n
 // A key may be meant for only one of the types that a service can use.
 std::vector<std::string> keys_ignored_everywhere(const MixJudge& judge, const Service& service) {
   const Fleet& fleet = judge.fleet();
-  Tenant tenant = service.divides_demand ? divided(service.tenant, service.max_replicas) : service.tenant;
+  Tenant tenant =
+      service.divides_demand ? workloads::divided(service.tenant, service.max_replicas) : service.tenant;
   tenant.isolation = Isolation::none;
   std::optional<std::vector<std::string>> fewest;
   for (int type = 0; type < std::ssize(fleet.types); ++type) {
@@ -191,4 +192,4 @@ Plan plan_fleet(const Fleet& fleet, int threads, const std::function<void(double
   return plan;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

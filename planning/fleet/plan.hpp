@@ -3,10 +3,10 @@
 #include <functional>
 
 #include "planning/fleet/lower_bound.hpp"
-#include "planning/model_error.hpp"
+#include "planning/trial/model_error.hpp"
 
 // How many GPUs a fleet needs, and who goes where.
-namespace cotenant {
+namespace cotenant::planning {
 
 struct PlannedNode {
   int type = 0;
@@ -52,4 +52,4 @@ struct Plan {
 // Throws Interrupted if that comes before there is any plan. Calls `on_progress` from one thread at a time.
 Plan plan_fleet(const Fleet& fleet, int threads, const std::function<void(double)>& on_progress);
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

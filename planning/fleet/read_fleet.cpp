@@ -5,15 +5,15 @@
 #include <algorithm>
 
 #include "base/readable.hpp"
-#include "planning/card_change.hpp"
 #include "planning/fleet/fleet_keys.hpp"
-#include "planning/prepare.hpp"
-#include "planning/sizing_inputs.hpp"
+#include "planning/sizing/sizing_inputs.hpp"
 #include "scenario/keys/tenant_keys.hpp"
 #include "scenario/yaml/scalars.hpp"
 #include "scenario/yaml/words.hpp"
+#include "workloads/card_change.hpp"
+#include "workloads/prepare.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 bool has_log(const Service& service) {
@@ -49,7 +49,7 @@ void prepare(Fleet& fleet) {
   Scenario all = fleet.run;
   all.gpu = fleet.types.front().profile;
   for (const Service& service : fleet.services) all.tenants.push_back(service.tenant);
-  prepare_as_traced(all, nullptr);
+  workloads::prepare_as_traced(all, nullptr);
   for (std::size_t index = 0; index < all.tenants.size(); ++index) {
     fleet.services[index].tenant = std::move(all.tenants[index]);
   }
@@ -62,8 +62,9 @@ std::vector<Tenant> tenants_on(const Fleet& fleet, const GpuType& type) {
   for (const Service& service : fleet.services) {
     if (service.may_use(type)) allowed.push_back(service.tenant);
   }
-  move_to_card(allowed, *type.profile, type.slowdown,
-               fmt::format("`slowdown: 2.5` for the GPU type {} on line {}", type.name, type.where.line));
+  workloads::move_to_card(
+      allowed, *type.profile, type.slowdown,
+      fmt::format("`slowdown: 2.5` for the GPU type {} on line {}", type.name, type.where.line));
   std::vector<Tenant> tenants;
   auto next = allowed.begin();
   for (const Service& service : fleet.services)
@@ -83,4 +84,4 @@ const yaml::Shape& fleet_shape() {
   return shape;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

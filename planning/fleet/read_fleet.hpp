@@ -7,7 +7,7 @@
 #include "scenario/yaml/value.hpp"
 
 // These throw an InputError.
-namespace cotenant {
+namespace cotenant::planning {
 
 // Without its traces and logs.
 Fleet fleet_from(const yaml::Value& document);
@@ -23,4 +23,4 @@ Fleet load_fleet(const std::filesystem::path& file);
 
 const yaml::Shape& fleet_shape();
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -5,7 +5,7 @@
 #include <limits>
 #include <set>
 
-namespace cotenant {
+namespace cotenant::planning {
 namespace {
 
 constexpr int densest = 64;
@@ -110,4 +110,4 @@ ServiceNeeds needs_of(MixJudge& judge, int service) {
   return needs;
 }
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

@@ -2,7 +2,7 @@
 
 #include "planning/fleet/mix_judge.hpp"
 
-namespace cotenant {
+namespace cotenant::planning {
 
 // What one service needs, found before any is placed.
 struct ServiceNeeds {
@@ -22,4 +22,4 @@ ServiceNeeds needs_of(MixJudge& judge, int service);
 // The type on which the service costs least with a GPU for each replica.
 int cheapest_type_alone(const Fleet& fleet, const ServiceNeeds& needs);
 
-}  // namespace cotenant
+}  // namespace cotenant::planning

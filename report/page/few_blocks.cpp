@@ -7,7 +7,7 @@
 namespace cotenant::report {
 namespace {
 
-double blocks_in(const Request& request) {
+double blocks_in(const StepList& request) {
   double blocks = 0;
   for (const Step& step : request) {
     const auto* launches = std::get_if<Launches>(&step);
@@ -20,7 +20,7 @@ double blocks_in(const Request& request) {
 }
 
 // Of one replica, with the GPU to itself.
-double requests_expected(const Tenant& tenant, const Request& request, double seconds) {
+double requests_expected(const Tenant& tenant, const StepList& request, double seconds) {
   const double due =
       std::visit(Overloaded{[&](const ClosedLoop& loop) {
                               return tenant.instances * seconds /
@@ -42,7 +42,7 @@ bool has_few_blocks(const Scenario& scenario) {
     if (tenant.work.empty()) return false;
     double most = 0;
     for (const Work& work : tenant.work) {
-      for (const Request& request : work.workload->requests) {
+      for (const StepList& request : work.workload->requests) {
         const double each = blocks_in(request);
         if (each > 0)
           most = std::max(most, each * requests_expected(tenant, request, to_seconds(scenario.duration)));

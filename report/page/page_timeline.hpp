@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/slices.hpp"
+#include "analysis/verdict/slices.hpp"
 #include "report/page/packed_table.hpp"
 #include "results/json.hpp"
 #include "scenario/scenario.hpp"
@@ -41,7 +41,7 @@ class PageTimeline final : public Sink {
   const Scenario* scenario_;
   const NameTable* names_;
   bool ask_for_blocks_;
-  Slices open_slices_;
+  analysis::Slices open_slices_;
   PackedTable<6> slices_{{"begin", "length", "replica", "waited", "kernel", "preempted"}, most_slices};
   PackedTable<5> requests_{{"begin", "length", "replica", "waited", "batch_size"}, most_of_others};
   PackedTable<5> kernels_{{"begin", "length", "replica", "kernel", "blocks"}, most_of_others};

@@ -15,17 +15,18 @@ namespace {
 
 using Finding = Behaviour::Finding;
 
-std::string why_it_differs(const Summary& summary) {
-  for (const ReplicaSummary& replica : summary.replicas) {
-    if (!is_failure(replica.status) || failed_as_expected(summary, summary.tenants[replica.id.tenant]))
+std::string why_it_differs(const analysis::Summary& summary) {
+  for (const analysis::ReplicaSummary& replica : summary.replicas) {
+    if (!is_failure(replica.status) ||
+        analysis::failed_as_expected(summary, summary.tenants[replica.id.tenant]))
       continue;
     return fmt::format("{} failed: {}", replica.label,
                        replica.cause.empty() ? to_string(replica.status) : replica.cause);
   }
-  const auto missed = ExpectationOutcome::State::missed;
-  const auto first = std::ranges::find(summary.expectations, missed, &ExpectationOutcome::state);
+  const auto missed = analysis::ExpectationOutcome::State::missed;
+  const auto first = std::ranges::find(summary.expectations, missed, &analysis::ExpectationOutcome::state);
   if (first == summary.expectations.end()) return results::headline(summary);
-  const std::int64_t others = count_expectations(summary, missed) - 1;
+  const std::int64_t others = analysis::count_expectations(summary, missed) - 1;
   return fmt::format("line {}, {}{}", first->line, results::expectation_sentence(*first),
                      others > 0 ? fmt::format(" (and {} more)", others) : "");
 }
@@ -51,8 +52,8 @@ Json behaviour_json(const Behaviour& behaviour) {
 
 }  // namespace
 
-Behaviour behaviour_from(std::string file, const Summary& summary) {
-  const bool holds = exit_code_of(summary) == ExitCode::ok;
+Behaviour behaviour_from(std::string file, const analysis::Summary& summary) {
+  const bool holds = analysis::exit_code_of(summary) == ExitCode::ok;
   return {.file = std::move(file),
           .name = summary.scenario,
           .finding = holds ? Finding::holds : Finding::differs,

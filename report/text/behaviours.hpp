@@ -19,12 +19,12 @@ struct Behaviour {
   Finding finding = Finding::not_testable;
   std::string reason;
   std::optional<Origin> origin;  // None unless it was played.
-  std::vector<ExpectationOutcome> expectations;
+  std::vector<analysis::ExpectationOutcome> expectations;
   std::vector<std::string> warnings;
 };
 
 // It holds if a run of that file alone would exit 0.
-Behaviour behaviour_from(std::string file, const Summary& summary);
+Behaviour behaviour_from(std::string file, const analysis::Summary& summary);
 
 // The file's name is padded to `file_width`.
 std::string behaviour_line(const Behaviour& behaviour, std::size_t file_width, Palette palette);

@@ -28,7 +28,7 @@ std::string calibration_text(const Calibration& calibration, Palette palette) {
                {"p99 measured"},
                {"simulated"},
                {"error"}});
-  for (const PoolScore& score : calibration.scores) {
+  for (const planning::PoolScore& score : calibration.scores) {
     table.add_row({score.mix, score.pool, readable(score.measured.p50), readable(score.predicted.p50),
                    error(score.p50_error()), readable(score.measured.p99), readable(score.predicted.p99),
                    error(score.p99_error())});
@@ -61,10 +61,10 @@ Json calibration_json(const Calibration& calibration) {
                                    {"median_error", mode.median_error},
                                    {"worst_error", mode.worst_error}});
   }
-  const auto latencies = [](const Percentiles& latency) {
+  const auto latencies = [](const planning::Percentiles& latency) {
     return Json{{"p50", results::json_us(latency.p50)}, {"p99", results::json_us(latency.p99)}};
   };
-  for (const PoolScore& score : calibration.scores) {
+  for (const planning::PoolScore& score : calibration.scores) {
     document["mixes"].push_back({{"mix", score.mix},
                                  {"tenant", score.pool},
                                  {"measured_us", latencies(score.measured)},

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "planning/accuracy.hpp"
+#include "planning/calibration/accuracy.hpp"
 #include "report/text/console.hpp"
 #include "results/json.hpp"
 
@@ -13,7 +13,7 @@ struct Calibration {
   GpuProfile profile;
   std::string driver;
   std::string file;
-  std::vector<PoolScore> scores;
+  std::vector<planning::PoolScore> scores;
   std::vector<std::string> warnings;
 };
 

@@ -22,17 +22,18 @@ std::string drawn(const Lane& lane, Duration column) {
 
 }  // namespace
 
-std::string picture_of(const Summary& summary, Palette palette) {
-  const std::vector<Hold>& holds = summary.glimpse;
+std::string picture_of(const analysis::Summary& summary, Palette palette) {
+  const std::vector<analysis::Hold>& holds = summary.glimpse;
   if (holds.empty()) return "";
   const Instant from = holds.front().begin;
   // The glimpse does not know who else began after its last hold did.
-  const Instant until = std::ssize(holds) < most_glimpsed_holds ? std::ranges::max(holds, {}, &Hold::end).end
-                                                                : holds.back().begin;
+  const Instant until = std::ssize(holds) < analysis::most_glimpsed_holds
+                            ? std::ranges::max(holds, {}, &analysis::Hold::end).end
+                            : holds.back().begin;
   const Duration column = (until - from) / picture_width + 1ns;
 
   std::map<ReplicaIndex, Lane> lanes;
-  for (const Hold& hold : holds) {
+  for (const analysis::Hold& hold : holds) {
     Lane& lane = lanes[hold.replica];
     for (int at = 0; at < picture_width; ++at) {
       const Instant begin = from + column * at;

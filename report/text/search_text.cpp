@@ -12,8 +12,8 @@ namespace cotenant::report {
 namespace {
 
 struct NearestBound {
-  const TenantTrial* tenant = nullptr;
-  const BoundEstimate* estimate = nullptr;
+  const planning::TenantTrial* tenant = nullptr;
+  const planning::BoundEstimate* estimate = nullptr;
 };
 
 std::string latency_or_endless(double microseconds) {
@@ -21,11 +21,11 @@ std::string latency_or_endless(double microseconds) {
 }
 
 // Of all latency bounds, the one that is nearest to its limit or furthest past it. None if a replica failed.
-std::optional<NearestBound> nearest_bound(const Trial& trial) {
+std::optional<NearestBound> nearest_bound(const planning::Trial& trial) {
   if (trial.lost_a_replica()) return std::nullopt;
   std::optional<NearestBound> nearest;
-  for (const TenantTrial& tenant : trial.tenants) {
-    for (const BoundEstimate& estimate : tenant.bounds) {
+  for (const planning::TenantTrial& tenant : trial.tenants) {
+    for (const planning::BoundEstimate& estimate : tenant.bounds) {
       if (!nearest || estimate.share() > nearest->estimate->share()) nearest = {&tenant, &estimate};
     }
   }
@@ -33,7 +33,7 @@ std::optional<NearestBound> nearest_bound(const Trial& trial) {
 }
 
 // "api p99 4.1 ms (3.7 ms to 4.6 ms) of 5 ms". Empty without a bound.
-std::string nearest_bound_text(const Trial& trial, bool with_name, bool with_interval) {
+std::string nearest_bound_text(const planning::Trial& trial, bool with_name, bool with_interval) {
   const auto nearest = nearest_bound(trial);
   if (!nearest) return "";
   const auto [value, low, high] = nearest->estimate->microseconds;
@@ -46,10 +46,10 @@ std::string nearest_bound_text(const Trial& trial, bool with_name, bool with_int
                      latency_or_endless(value), interval, readable(bound.limit));
 }
 
-Cell outcome_cell(const Trial& trial) {
+Cell outcome_cell(const planning::Trial& trial) {
   const std::string marginal = trial.certain ? "" : ", marginal";
   if (trial.fits()) return {"fits" + marginal, trial.certain ? Tone::good : Tone::caution};
-  const bool grows = std::ranges::any_of(trial.tenants, [&](const TenantTrial& tenant) {
+  const bool grows = std::ranges::any_of(trial.tenants, [&](const planning::TenantTrial& tenant) {
     return tenant.queue_grows && tenant.name == trial.miss->tenant;
   });
   return {fmt::format("NO: {}{}{}", to_string(trial.miss->limit), grows ? ", queue grows without bound" : "",
@@ -57,12 +57,12 @@ Cell outcome_cell(const Trial& trial) {
           Tone::bad};
 }
 
-const char* varied_heading(const Sizing& sizing) {
-  return sizing.question.varied == SizingQuestion::Varied::rate ? "rate" : "replicas";
+const char* varied_heading(const planning::Sizing& sizing) {
+  return sizing.question.varied == planning::SizingQuestion::Varied::rate ? "rate" : "replicas";
 }
 
 // The nearest latency bound as a bar, with the limit in the middle.
-std::string bar_of(const Trial& trial) {
+std::string bar_of(const planning::Trial& trial) {
   const auto nearest = nearest_bound(trial);
   if (!nearest) return "";
   constexpr int to_limit = 10;
@@ -76,7 +76,7 @@ std::string bar_of(const Trial& trial) {
 }
 
 // A long curve shows its start, a sample of its middle, and everything around the limit.
-bool is_shown(const Sizing& sizing, std::size_t index) {
+bool is_shown(const planning::Sizing& sizing, std::size_t index) {
   constexpr std::size_t rows = 12;
   const std::size_t stride = (sizing.curve.size() + rows - 1) / rows;
   const auto near = [&](std::optional<std::size_t> point) {
@@ -86,23 +86,24 @@ bool is_shown(const Sizing& sizing, std::size_t index) {
          near(sizing.first_fit()) || index == sizing.recommended();
 }
 
-std::vector<Cell> figures_of(const Sizing& sizing, const Trial& trial) {
-  const auto tenant = std::ranges::find(trial.tenants, sizing.tenant().name, &TenantTrial::name);
+std::vector<Cell> figures_of(const planning::Sizing& sizing, const planning::Trial& trial) {
+  const auto tenant = std::ranges::find(trial.tenants, sizing.tenant().name, &planning::TenantTrial::name);
   if (tenant == trial.tenants.end() || !tenant->latency || trial.lost_a_replica()) return {"-", "-", "-"};
   return {readable(tenant->latency->p50), readable(tenant->latency->p99),
           fmt::format("{:.1f}", tenant->throughput_per_second.value)};
 }
 
-std::string curve_table(const Sizing& sizing, Palette palette) {
-  const bool bounded = std::ranges::any_of(
-      sizing.curve, [](const SizingPoint& point) { return nearest_bound(point.trial).has_value(); });
+std::string curve_table(const planning::Sizing& sizing, Palette palette) {
+  const bool bounded = std::ranges::any_of(sizing.curve, [](const planning::SizingPoint& point) {
+    return nearest_bound(point.trial).has_value();
+  });
   std::vector<Column> columns{{varied_heading(sizing)}, {"p50"}, {"p99"}, {"per s"}, {"memory"}};
   if (bounded) columns.insert(columns.end(), {{"nearest SLO", Align::left}, {"", Align::left}});
   columns.push_back({"", Align::left});
   Table table(std::move(columns));
   for (std::size_t index = 0; index < sizing.curve.size(); ++index) {
     if (!is_shown(sizing, index)) continue;
-    const Trial& trial = sizing.curve[index].trial;
+    const planning::Trial& trial = sizing.curve[index].trial;
     const Cell outcome = outcome_cell(trial);
     std::vector<Cell> row = figures_of(sizing, trial);
     row.insert(row.begin(),
@@ -117,7 +118,8 @@ std::string curve_table(const Sizing& sizing, Palette palette) {
   return table.render(palette);
 }
 
-std::string modes_table(const Sizing& asked, const ModeComparison& comparison, Palette palette) {
+std::string modes_table(const planning::Sizing& asked, const planning::ModeComparison& comparison,
+                        Palette palette) {
   Table table({{"GPU", Align::left},
                {"mode", Align::left},
                {varied_heading(asked)},
@@ -126,8 +128,8 @@ std::string modes_table(const Sizing& asked, const ModeComparison& comparison, P
                {"does not isolate", Align::left},
                {"on hardware", Align::left},
                {"", Align::left}});
-  for (const ModeSizing& mode : comparison.modes) {
-    const Sizing& sizing = mode.sizing;
+  for (const planning::ModeSizing& mode : comparison.modes) {
+    const planning::Sizing& sizing = mode.sizing;
     const std::vector<std::string> shared =
         results::not_isolated(sizing.question.scenario.sharing, sizing.question.conditions.platform);
     table.add_row(
@@ -146,7 +148,7 @@ std::string modes_table(const Sizing& asked, const ModeComparison& comparison, P
   }
   std::string text = "\n" + palette.paint(Tone::strong, "Sharing modes") + "\n" + table.render(palette);
   text += "  " + palette.paint(Tone::caution, results::overlap_caveat) + "\n";
-  for (const LeftOutMode& mode : comparison.left_out) {
+  for (const planning::LeftOutMode& mode : comparison.left_out) {
     text += "  " +
             palette.paint(Tone::faint, fmt::format("Left out on {}, {}: {}.", mode.gpu,
                                                    to_string(mode.sharing), mode.reason)) +
@@ -155,7 +157,8 @@ std::string modes_table(const Sizing& asked, const ModeComparison& comparison, P
   return text;
 }
 
-std::string verification_table(const Sizing& sizing, const Verification& verification, Palette palette) {
+std::string verification_table(const planning::Sizing& sizing, const planning::Verification& verification,
+                               Palette palette) {
   Table table({{varied_heading(sizing)},
                {"", Align::left},
                {"p50"},
@@ -163,23 +166,24 @@ std::string verification_table(const Sizing& sizing, const Verification& verific
                {"per s"},
                {"nearest SLO", Align::left},
                {"", Align::left}});
-  const auto add = [&](const std::string& amount, const char* source, const Trial& trial) {
+  const auto add = [&](const std::string& amount, const char* source, const planning::Trial& trial) {
     std::vector<Cell> row = figures_of(sizing, trial);
     row.insert(row.begin(), {amount, source});
     row.insert(row.end(), {nearest_bound_text(trial, sizing.question.scenario.tenants.size() > 1, false),
                            outcome_cell(trial)});
     table.add_row(std::move(row));
   };
-  for (const VerifiedPoint& run : verification.points) {
+  for (const planning::VerifiedPoint& run : verification.points) {
     add(results::amount_text(sizing, run.point), "predicted", sizing.curve[run.point].trial);
     add("", verification.origin.source == Source::measured ? "measured" : "virtual", run.trial);
   }
-  const Tone tone = verification.outcome == Verification::Outcome::fewer_fit ? Tone::bad : Tone::strong;
+  const Tone tone =
+      verification.outcome == planning::Verification::Outcome::fewer_fit ? Tone::bad : Tone::strong;
   return "\n" + palette.paint(tone, results::verification_sentence(sizing, verification)) + "\n" +
          table.render(palette);
 }
 
-std::string costs_table(const Plan& plan, Palette palette) {
+std::string costs_table(const planning::Plan& plan, Palette palette) {
   const bool priced = plan.fleet.types.front().price.has_value();
   Table table({{"", Align::left}, {"GPUs"}, {priced ? "cost" : ""}, {"", Align::left}});
   const auto cost = [&](double value) { return priced ? fmt::format("{:.6g}", value) : ""; };
@@ -198,10 +202,10 @@ std::string costs_table(const Plan& plan, Palette palette) {
   return table.render(palette);
 }
 
-std::string services_table(const Plan& plan, Palette palette) {
+std::string services_table(const planning::Plan& plan, Palette palette) {
   Table table({{"service", Align::left}, {"replicas"}, {"per s, each"}, {"", Align::left}});
   for (std::size_t index = 0; index < plan.services.size(); ++index) {
-    const PlannedService& service = plan.services[index];
+    const planning::PlannedService& service = plan.services[index];
     table.add_row({plan.fleet.services[index].tenant.name,
                    std::to_string(service.replicas),
                    service.rate_per_second ? fmt::format("{:.1f}", *service.rate_per_second) : "-",
@@ -210,7 +214,7 @@ std::string services_table(const Plan& plan, Palette palette) {
   return table.render(palette);
 }
 
-std::string nodes_table(const Plan& plan, Palette palette) {
+std::string nodes_table(const planning::Plan& plan, Palette palette) {
   Table table({{"node"},
                {"type", Align::left},
                {"memory"},
@@ -219,8 +223,8 @@ std::string nodes_table(const Plan& plan, Palette palette) {
                {"", Align::left},
                {"replicas", Align::left}});
   int number = 0;
-  for (const PlannedNode& node : plan.nodes) {
-    const GpuType& type = plan.fleet.types[node.type];
+  for (const planning::PlannedNode& node : plan.nodes) {
+    const planning::GpuType& type = plan.fleet.types[node.type];
     std::vector<std::string> who;
     who.reserve(node.scenario.tenants.size());
     for (const Tenant& tenant : node.scenario.tenants) {
@@ -229,7 +233,8 @@ std::string nodes_table(const Plan& plan, Palette palette) {
     }
     table.add_row({std::to_string(++number),
                    type.per_node > 1 ? fmt::format("{} × {}", type.per_node, type.name) : type.name,
-                   readable(node.trial.memory), fmt::format("{:g}", cpu_cores_of(node.scenario, node.trial)),
+                   readable(node.trial.memory),
+                   fmt::format("{:g}", planning::cpu_cores_of(node.scenario, node.trial)),
                    nearest_bound_text(node.trial, true, false), outcome_cell(node.trial),
                    fmt::format("{}", fmt::join(who, ", "))});
   }
@@ -239,7 +244,7 @@ std::string nodes_table(const Plan& plan, Palette palette) {
 }  // namespace
 
 std::string sizing_text(const results::SizingReport& report, Palette palette) {
-  const Sizing& sizing = report.sizing;
+  const planning::Sizing& sizing = report.sizing;
   const Scenario& scenario = sizing.question.scenario;
   std::string text =
       fmt::format("{}: {}\n{}\n\n{}\n", palette.paint(Tone::strong, scenario.name),
@@ -254,7 +259,7 @@ std::string sizing_text(const results::SizingReport& report, Palette palette) {
   return text;
 }
 
-std::string plan_text(const Plan& plan, Palette palette) {
+std::string plan_text(const planning::Plan& plan, Palette palette) {
   std::string text =
       fmt::format("{}\n{}\n\n{}\n", palette.paint(Tone::strong, plan.fleet.run.name),
                   palette.paint(Tone::caution, "Simulated: the mix of every GPU, with several seeds"),

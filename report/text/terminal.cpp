@@ -19,7 +19,7 @@ std::string share_text(double share) {
   return share > 0 && share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
 }
 
-std::string result_heading(const Summary& summary, Palette palette) {
+std::string result_heading(const analysis::Summary& summary, Palette palette) {
   const bool measured = summary.origin.source == Source::measured;
   const std::string name =
       summary.scenario.empty() ? "" : palette.paint(Tone::strong, summary.scenario) + ": ";
@@ -32,8 +32,8 @@ std::string result_heading(const Summary& summary, Palette palette) {
                                    printable(results::source_sentence(summary.origin, summary.unchecked))));
 }
 
-Cell slo_cell(const Summary& summary, const TenantSummary& tenant) {
-  if (failed_as_expected(summary, tenant) && !tenant.slo)
+Cell slo_cell(const analysis::Summary& summary, const analysis::TenantSummary& tenant) {
+  if (analysis::failed_as_expected(summary, tenant) && !tenant.slo)
     return fmt::format("{}, as expected", to_string(tenant.served.status));
   if (tenant.served.failed()) return {std::string(to_string(tenant.served.status)), Tone::bad};
   if (!tenant.slo) return "-";
@@ -42,7 +42,7 @@ Cell slo_cell(const Summary& summary, const TenantSummary& tenant) {
           tenant.slo->met ? Tone::good : Tone::bad};
 }
 
-std::string latency_table(const Summary& summary, Palette palette) {
+std::string latency_table(const analysis::Summary& summary, Palette palette) {
   Table table({{"tenant", Align::left},
                {"requests"},
                {"per s"},
@@ -51,8 +51,8 @@ std::string latency_table(const Summary& summary, Palette palette) {
                {"p99"},
                {"max"},
                {"SLO", Align::left}});
-  for (const TenantSummary& tenant : summary.tenants) {
-    const TenantLatency& served = tenant.served;
+  for (const analysis::TenantSummary& tenant : summary.tenants) {
+    const analysis::TenantLatency& served = tenant.served;
     const auto at = [&](double quantile) {
       return served.latency.empty() ? "-" : readable(served.latency.quantile(quantile));
     };
@@ -65,7 +65,7 @@ std::string latency_table(const Summary& summary, Palette palette) {
   return table.render(palette);
 }
 
-std::string memory_line(const Summary& summary) {
+std::string memory_line(const analysis::Summary& summary) {
   const auto seen = results::seen_memory(summary, summary.peak_memory);
   if (!seen.allocated) return "";
   if (!seen.total || !seen.contexts)
@@ -76,9 +76,9 @@ std::string memory_line(const Summary& summary) {
                      card.count > 0 ? " of " + readable(card) : "", readable(*seen.contexts));
 }
 
-std::string usage_table(const Summary& summary, Palette palette) {
+std::string usage_table(const analysis::Summary& summary, Palette palette) {
   const auto alone = std::ranges::find_if(
-      summary.tenants, [](const TenantSummary& tenant) { return tenant.alone.has_value(); });
+      summary.tenants, [](const analysis::TenantSummary& tenant) { return tenant.alone.has_value(); });
   const std::string slowdown = alone == summary.tenants.end()      ? ""
                                : alone->alone->checked_on_hardware ? "against alone (simulated)"
                                                                    : "against alone (simulated, unchecked)";
@@ -88,7 +88,7 @@ std::string usage_table(const Summary& summary, Palette palette) {
                {"CPU cores"},
                {"peak memory"},
                {slowdown, Align::left}});
-  for (const TenantSummary& tenant : summary.tenants) {
+  for (const analysis::TenantSummary& tenant : summary.tenants) {
     const std::optional<Bytes> memory = results::seen_memory(summary, tenant.peak_memory).total;
     table.add_row(
         {tenant.name, std::to_string(tenant.replicas), tenant.gpu_share ? share_text(*tenant.gpu_share) : "-",
@@ -100,11 +100,11 @@ std::string usage_table(const Summary& summary, Palette palette) {
   return table.render(palette) + memory_line(summary);
 }
 
-std::vector<Cell> blame_row(const Summary& summary, std::string name, const char* requests,
-                            const Blame& blame) {
+std::vector<Cell> blame_row(const analysis::Summary& summary, std::string name, const char* requests,
+                            const analysis::Blame& blame) {
   const auto share = [&](Duration part) { return part > 0s ? share_text(ratio(part, blame.total())) : "-"; };
   std::string others;
-  const Blame::Culprits culprits = blame.culprits(most_culprits);
+  const analysis::Blame::Culprits culprits = blame.culprits(most_culprits);
   for (const int tenant : culprits.named) {
     others += fmt::format("{}{} {}", others.empty() ? "" : ", ", summary.tenants[tenant].name,
                           share(blame.tenants[tenant]));
@@ -119,16 +119,16 @@ std::vector<Cell> blame_row(const Summary& summary, std::string name, const char
   return row;
 }
 
-std::string blame_table(const Summary& summary, Palette palette) {
+std::string blame_table(const analysis::Summary& summary, Palette palette) {
   if (std::ranges::all_of(summary.tenants,
-                          [](const TenantSummary& tenant) { return tenant.blame.requests == 0; }))
+                          [](const analysis::TenantSummary& tenant) { return tenant.blame.requests == 0; }))
     return "";
   std::vector<Column> columns{
       {"tenant", Align::left}, {"requests", Align::left}, {"mean"}, {"own GPU"}, {"own host"}, {"own queue"}};
   if (!summary.verdict.shared_context) columns.push_back({"switches"});
   columns.push_back({"waiting for", Align::left});
   Table table(std::move(columns));
-  for (const TenantSummary& tenant : summary.tenants) {
+  for (const analysis::TenantSummary& tenant : summary.tenants) {
     if (tenant.blame.requests == 0) continue;
     table.add_row(blame_row(summary, tenant.name, "all", tenant.blame.mean));
     table.add_row(blame_row(summary, "", "slowest 1%", tenant.tail_blame.mean));
@@ -136,20 +136,20 @@ std::string blame_table(const Summary& summary, Palette palette) {
   return palette.paint(Tone::strong, "Blame") + ": where the latency went\n" + table.render(palette);
 }
 
-Cell expectation_cell(ExpectationOutcome::State state) {
-  using enum ExpectationOutcome::State;
+Cell expectation_cell(analysis::ExpectationOutcome::State state) {
+  using enum analysis::ExpectationOutcome::State;
   if (state == skipped) return {"skipped", Tone::faint};
   return state == met ? Cell{"met", Tone::good} : Cell{"MISSED", Tone::bad};
 }
 
-std::string expectations_table(const Summary& summary, Palette palette) {
+std::string expectations_table(const analysis::Summary& summary, Palette palette) {
   if (summary.expectations.empty()) return "";
   Table table({{"line"},
                {"outcome", Align::left},
                {"subject", Align::left},
                {"expected", Align::left},
                {"observed", Align::left}});
-  for (const ExpectationOutcome& outcome : summary.expectations) {
+  for (const analysis::ExpectationOutcome& outcome : summary.expectations) {
     table.add_row({std::to_string(outcome.line), expectation_cell(outcome.state), outcome.subject,
                    outcome.expected, outcome.observed});
   }
@@ -168,10 +168,10 @@ std::string titled_list(std::string_view title, const std::vector<Item>& items, 
   return text;
 }
 
-std::string failure_list(const Summary& summary, Palette palette) {
-  std::vector<ReplicaSummary> failed = summary.replicas;
-  std::erase_if(failed, [](const ReplicaSummary& replica) { return !is_failure(replica.status); });
-  return titled_list("Failed", failed, palette, [](const ReplicaSummary& replica) {
+std::string failure_list(const analysis::Summary& summary, Palette palette) {
+  std::vector<analysis::ReplicaSummary> failed = summary.replicas;
+  std::erase_if(failed, [](const analysis::ReplicaSummary& replica) { return !is_failure(replica.status); });
+  return titled_list("Failed", failed, palette, [](const analysis::ReplicaSummary& replica) {
     return fmt::format("{}: {}", replica.label,
                        replica.cause.empty() ? to_string(replica.status) : replica.cause);
   });
@@ -179,7 +179,7 @@ std::string failure_list(const Summary& summary, Palette palette) {
 
 }  // namespace
 
-std::string result_text(const Summary& summary, Palette palette) {
+std::string result_text(const analysis::Summary& summary, Palette palette) {
   const auto name_of = [&](int tenant) { return summary.tenants[tenant].name + ": "; };
   const std::vector<std::string> sections{
       latency_table(summary, palette),
@@ -191,18 +191,18 @@ std::string result_text(const Summary& summary, Palette palette) {
           results::verdict_sentence(summary.verdict)),
       blame_table(summary, palette),
       titled_list("Host calls that blocked", summary.blocked_calls, palette,
-                  [&](const BlockedCalls& calls) {
+                  [&](const analysis::BlockedCalls& calls) {
                     return name_of(calls.tenant) + results::blocked_sentence(calls);
                   }),
       titled_list("Starvation", summary.starvation, palette,
-                  [&](const Starvation& starvation) {
+                  [&](const analysis::Starvation& starvation) {
                     return name_of(starvation.tenant) + results::starvation_sentence(starvation);
                   }),
       failure_list(summary, palette),
       expectations_table(summary, palette),
       titled_list("What would help", summary.advice, palette,
-                  [&](const Advice& advice) { return results::advice_sentence(summary, advice); }),
-      palette.paint(exit_code_of(summary) == ExitCode::ok ? Tone::strong : Tone::bad,
+                  [&](const analysis::Advice& advice) { return results::advice_sentence(summary, advice); }),
+      palette.paint(analysis::exit_code_of(summary) == ExitCode::ok ? Tone::strong : Tone::bad,
                     results::headline(summary)) +
           "\n",
   };

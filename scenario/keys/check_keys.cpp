@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "scenario/blocking_cause.hpp"
+#include "scenario/expectations.hpp"
 #include "scenario/keys/range_keys.hpp"
 #include "scenario/yaml/scalars.hpp"
 #include "scenario/yaml/words.hpp"

@@ -5,6 +5,7 @@
 
 #include "scenario/gpu_profile.hpp"
 #include "scenario/yaml/table.hpp"
+#include "scenario/yaml/value.hpp"
 
 namespace cotenant::keys {
 
@@ -17,5 +18,8 @@ std::vector<std::string> needed_constants();
 yaml::Key<GpuProfile> checked_key();
 
 yaml::Type<Generation> generation();
+
+// That no constant is missing, and that they agree with each other.
+void check_profile(const GpuProfile& profile, const yaml::Value& mapping);
 
 }  // namespace cotenant::keys

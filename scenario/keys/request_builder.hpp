@@ -31,7 +31,7 @@ class RequestBuilder {
   BufferIndex buffer(const std::string& name);
 
   const std::vector<Stream>* streams_;
-  Request request_;
+  StepList request_;
   std::map<std::string, EventIndex> events_;
   std::map<std::string, BufferIndex> buffers_;
   std::map<std::string, BufferIndex> allocated_;

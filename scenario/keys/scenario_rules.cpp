@@ -28,7 +28,7 @@ void check_before_end(Duration time, const Scenario& scenario, const Value& valu
                          readable(scenario.duration)));
 }
 
-bool exits(const Request& request) {
+bool exits(const StepList& request) {
   return std::ranges::any_of(request, [](const Step& step) { return std::holds_alternative<Exit>(step); });
 }
 
@@ -38,7 +38,7 @@ void check_loop_advances(const Tenant& tenant, const Value& mapping) {
   if (loop == nullptr || tenant.max_requests || loop->think >= limits::shortest_period) return;
   for (const Work& work : tenant.work) {
     if (!work.workload) continue;
-    const Request& request = work.workload->requests.front();
+    const StepList& request = work.workload->requests.front();
     if (!exits(request) && shortest_seconds(request) < to_seconds(limits::shortest_period)) {
       mapping.near("request").fail(
           "takes no time (under 1us), so its closed loop would never end; add a `kernel` or `cpu` step, or "

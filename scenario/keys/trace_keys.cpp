@@ -52,9 +52,7 @@ const Table<TraceSource>& trace_table() {
   static const auto table =
       Table<T>(
           "workload",
-          {key<T>("trace", &T::file, path(),
-                  "A profiler trace, or a recording, of it alone.")
-               .required(),
+          {key<T>("trace", &T::file, path(), "A profiler trace, or a recording, of it alone.").required(),
            solo_latency_key(), key<T>("device", &T::device, traced_device(), "Which GPU of the trace."),
            key<T>("split", &T::split, trace_split(),
                   "What divides the trace into requests: ProfilerSteps, NVTX ranges, synchronisations or "

@@ -9,7 +9,7 @@ namespace cotenant::testing {
 namespace {
 
 using ::testing::ElementsAre;
-using Cause = BlockedCalls::Cause;
+using Cause = analysis::BlockedCalls::Cause;
 
 // Two busy replicas. With `kernel`, each slice comes as the harness sees it: kernel by kernel, with gaps.
 MadeTimeline round_robin(std::optional<double> kernel = std::nullopt) {
@@ -31,15 +31,15 @@ MadeTimeline round_robin(std::optional<double> kernel = std::nullopt) {
 }
 
 TEST(Verdict, MergedAndSingleKernelsGiveTheSameFigures) {
-  for (const Summary& summary : {round_robin().summary(), round_robin(100).summary()}) {
-    EXPECT_EQ(summary.verdict.execution, Execution::time_sliced);
+  for (const analysis::Summary& summary : {round_robin().summary(), round_robin(100).summary()}) {
+    EXPECT_EQ(summary.verdict.execution, analysis::Execution::time_sliced);
     EXPECT_EQ(summary.verdict.slice, 2090us);
     EXPECT_EQ(summary.verdict.context_switch, 152us);
     EXPECT_EQ(summary.verdict.overlap, 0us);
     EXPECT_EQ(summary.verdict.busy, 20 * 2090us);
     EXPECT_EQ(summary.verdict.context_changes, 19);
     EXPECT_DOUBLE_EQ(summary.tenants[0].gpu_share.value_or(0), 0.0209);
-    const Blame& blame = summary.tenants[0].blame.mean;
+    const analysis::Blame& blame = summary.tenants[0].blame.mean;
     EXPECT_EQ(blame.own_gpu, 10 * 2090us);
     EXPECT_EQ(blame.switches, 18 * 152us);
     EXPECT_EQ(blame.own_host, 0us);
@@ -52,7 +52,7 @@ TEST(Verdict, TheDriversInterruptionDoesNotEndASlice) {
   made.preempted(0, 0, 0, 1000);
   made.preempted(0, 1000, 1030, 2090);
   made.ran(1, 0, 2242, 3000);
-  const Verdict verdict = made.summary().verdict;
+  const analysis::Verdict verdict = made.summary().verdict;
   EXPECT_EQ(verdict.slice, 2090us);
   EXPECT_EQ(verdict.context_changes, 1);
   EXPECT_EQ(verdict.interruptions, 1);
@@ -62,8 +62,8 @@ TEST(Verdict, ALoneContextThatOutlivedItsSliceGivesNoSliceLength) {
   MadeTimeline made({"hog", "api"});
   made.preempted(0, 0, 0, 20'000);
   made.ran(1, 19'995, 20'152, 20'252);
-  const Verdict verdict = made.summary().verdict;
-  EXPECT_EQ(verdict.execution, Execution::time_sliced);
+  const analysis::Verdict verdict = made.summary().verdict;
+  EXPECT_EQ(verdict.execution, analysis::Execution::time_sliced);
   EXPECT_EQ(verdict.slice, std::nullopt);
   EXPECT_EQ(verdict.context_switch, 152us);
 }
@@ -81,24 +81,24 @@ TEST(Verdict, InASharedContextAGapIsNoSwitch) {
   made.preempted(0, 0, 0, 1000);
   made.ran(1, 0, 1030, 2000);
   made.request(1, 0, 0, 2000);
-  const Summary summary = made.summary();
+  const analysis::Summary summary = made.summary();
   EXPECT_EQ(summary.verdict.context_changes, 0);
   EXPECT_EQ(summary.verdict.interruptions, 1);
   EXPECT_EQ(summary.tenants[1].blame.mean.switches, 0us);
 }
 
 TEST(Verdict, OneChangeInAHundredInMidKernelIsStillKernelExclusive) {
-  for (const auto& [cut, execution] :
-       {std::pair{1, Execution::kernel_exclusive}, std::pair{2, Execution::time_sliced}}) {
+  for (const auto& [cut, execution] : {std::pair{1, analysis::Execution::kernel_exclusive},
+                                       std::pair{2, analysis::Execution::time_sliced}}) {
     MadeTimeline made({"a", "b"});
     for (int turn = 0; turn <= 100; ++turn) {
       made.ran(turn % 2, std::max(0, turn * 237 - 360), turn * 237, turn * 237 + 100);
       made.last_stretch().preempted = turn < cut;
     }
-    const Verdict verdict = made.summary().verdict;
+    const analysis::Verdict verdict = made.summary().verdict;
     EXPECT_EQ(verdict.execution, execution);
     EXPECT_EQ(verdict.context_switch, 137us);
-    EXPECT_EQ(verdict.slice.has_value(), execution == Execution::time_sliced);
+    EXPECT_EQ(verdict.slice.has_value(), execution == analysis::Execution::time_sliced);
   }
 }
 
@@ -107,8 +107,8 @@ TEST(Verdict, LaunchLatencyIsNeitherAWaitNorASwitch) {
   made.ran(0, 0, 6, 106);
   made.ran(1, 1000, 1006, 1106);
   made.request(1, 1000, 1000, 1110);
-  const Summary summary = made.summary();
-  EXPECT_EQ(summary.verdict.execution, Execution::uncontended);
+  const analysis::Summary summary = made.summary();
+  EXPECT_EQ(summary.verdict.execution, analysis::Execution::uncontended);
   EXPECT_EQ(summary.verdict.context_switch, std::nullopt);
   EXPECT_EQ(summary.tenants[1].blame.mean.own_host, 10us);
 }
@@ -118,9 +118,9 @@ TEST(Verdict, OverlapCountsBetweenReplicasOnlyAndFromOnePercent) {
   made.ran(0, 0, 0, 1000);
   made.ran(0, 100, 100, 900);
   made.ran(1, 500, 506, 516);
-  EXPECT_EQ(made.summary().verdict.execution, Execution::uncontended);
+  EXPECT_EQ(made.summary().verdict.execution, analysis::Execution::uncontended);
   made.ran(1, 600, 600, 601);
-  EXPECT_EQ(made.summary().verdict.execution, Execution::concurrent);
+  EXPECT_EQ(made.summary().verdict.execution, analysis::Execution::concurrent);
   EXPECT_EQ(made.summary().verdict.overlap, 11us);
 }
 
@@ -132,8 +132,8 @@ TEST(Blame, StaysWithinAMigInstance) {
   made.preempted(0, 0, 0, 2000);
   made.ran(1, 0, 2150, 2250);
   made.request(1, 0, 0, 2250);
-  const Summary summary = made.summary();
-  EXPECT_EQ(summary.verdict.execution, Execution::concurrent);
+  const analysis::Summary summary = made.summary();
+  EXPECT_EQ(summary.verdict.execution, analysis::Execution::concurrent);
   EXPECT_THAT(summary.tenants[1].blame.mean.tenants, ElementsAre(2000us, 0us, 0us));
   EXPECT_EQ(summary.tenants[1].blame.mean.switches, 150us);
 }
@@ -146,7 +146,7 @@ TEST(Blame, NamesItsOwnTenantForAnotherReplicaAndSplitsCrowding) {
   made.ran(0, 100, 300, 700);
   made.last_stretch().crowded_out = 200us;
   made.request(0, 20, 90, 705);
-  const Blame blame = made.summary().tenants[0].blame.mean;
+  const analysis::Blame blame = made.summary().tenants[0].blame.mean;
   EXPECT_EQ(blame.queue, 70us);
   EXPECT_EQ(blame.own_host, 15us);
   EXPECT_EQ(blame.own_gpu, 200us);
@@ -165,7 +165,7 @@ TEST(Blame, ACopyWaitsForCopiesAndDoesNotHideAKernelsWait) {
   copy(0, 1000, 1000, 1100);
   made.ran(0, 400, 2150, 2250);
   made.request(0, 100, 100, 2250);
-  const Blame blame = made.summary().tenants[0].blame.mean;
+  const analysis::Blame blame = made.summary().tenants[0].blame.mean;
   EXPECT_EQ(blame.own_gpu, 300us);
   EXPECT_THAT(blame.tenants, ElementsAre(0us, 200us, 1500us));
 }
@@ -174,7 +174,7 @@ TEST(Blame, OfTheSlowestPercentHoldsBeyondTheRequestsThatAreKept) {
   MadeTimeline made({"api"});
   for (int request = 0; request < 30'000; ++request)
     made.request(0, 0, request % 100 == 0 ? 900 : 0, request % 100 == 0 ? 1000 : 50);
-  const TenantSummary api = made.summary().tenants[0];
+  const analysis::TenantSummary api = made.summary().tenants[0];
   EXPECT_EQ(api.tail_blame.requests, 300);
   EXPECT_EQ(api.tail_blame.mean.queue, 900us);
   EXPECT_EQ(api.blame.mean.queue, 9us);
@@ -212,7 +212,7 @@ MadeTimeline random_timeline(int seed) {
   return made;
 }
 
-std::vector<Duration> parts_of(const Blame& blame) {
+std::vector<Duration> parts_of(const analysis::Blame& blame) {
   std::vector<Duration> parts = blame.tenants;
   parts.insert(parts.end(), {blame.own_gpu, blame.own_host, blame.queue, blame.switches});
   return parts;
@@ -222,19 +222,19 @@ TEST(Blame, SumsToTheLatencyWheneverRecordsSettle) {
   for (int seed = 0; seed < 40; ++seed) {
     const MadeTimeline made = random_timeline(seed);
     int settlings = 0;
-    const auto check = [](const BlamedRequest& blamed) {
+    const auto check = [](const analysis::BlamedRequest& blamed) {
       ASSERT_EQ(blamed.blame.total(), blamed.latency());
       ASSERT_GE(std::ranges::min(parts_of(blamed.blame)), 0ns);
       ASSERT_EQ(blamed.blame.tenants.back(), 0ns);
     };
-    Analyser analyser(made.scenario, made.names,
-                      {.request = check, .settled = [&](Instant) { ++settlings; }});
+    analysis::Analyser analyser(made.scenario, made.names,
+                                {.request = check, .settled = [&](Instant) { ++settlings; }});
     for (const Record& record : made.records) {
       analyser.deliver(record);
       if (const auto* request = std::get_if<RequestRecord>(&record)) analyser.settle(request->start);
     }
-    const Summary piecemeal = analyser.summarise({});
-    const Summary at_once = made.summary();
+    const analysis::Summary piecemeal = analyser.summarise({});
+    const analysis::Summary at_once = made.summary();
     ASSERT_GT(settlings, 1);
     EXPECT_EQ(piecemeal.verdict, at_once.verdict);
     for (int tenant = 0; tenant < 3; ++tenant) {
@@ -244,7 +244,7 @@ TEST(Blame, SumsToTheLatencyWheneverRecordsSettle) {
   }
 }
 
-BlockedCalls blocked(CallRecord call, const Step& step = Cpu{}, bool launch_blocking = false) {
+analysis::BlockedCalls blocked(CallRecord call, const Step& step = Cpu{}, bool launch_blocking = false) {
   MadeTimeline made({"a"});
   made.scenario.tenants[0].launch_blocking = launch_blocking;
   made.scenario.tenants[0].work.push_back(
@@ -254,8 +254,8 @@ BlockedCalls blocked(CallRecord call, const Step& step = Cpu{}, bool launch_bloc
   call.begin = at_us(2000);
   if (call.end == run_start) call.end = at_us(200'010);
   made.records.emplace_back(call);
-  const Summary summary = made.summary();
-  return summary.blocked_calls.empty() ? BlockedCalls{} : summary.blocked_calls.front();
+  const analysis::Summary summary = made.summary();
+  return summary.blocked_calls.empty() ? analysis::BlockedCalls{} : summary.blocked_calls.front();
 }
 
 TEST(BlockedCalls, GetTheirCause) {
@@ -267,7 +267,8 @@ TEST(BlockedCalls, GetTheirCause) {
   EXPECT_EQ(blocked({}, Launches{.kernels = {{.name = "next", .local_memory = kibibyte}}}).cause,
             Cause::local_memory);
   EXPECT_EQ(blocked({.call = HostCall::copy}, Copy{.pinned = false}).cause, Cause::pageable_copy);
-  const BlockedCalls slow = blocked({.call = HostCall::alloc_pinned, .queued = 1, .end = at_us(3100)});
+  const analysis::BlockedCalls slow =
+      blocked({.call = HostCall::alloc_pinned, .queued = 1, .end = at_us(3100)});
   EXPECT_EQ(std::tie(slow.count, slow.cause, slow.kernel), std::tuple(1, Cause::unknown, ""));
   EXPECT_EQ(blocked({.call = HostCall::sync}).count, 0);
   EXPECT_EQ(blocked({.call = HostCall::free, .end = at_us(2900)}).count, 0);
@@ -278,7 +279,7 @@ TEST(Resources, MemoryPeaksByTimeAndLostRecordsAreTold) {
   made.records = {MemoryRecord{1, at_us(200), mebibyte, gibibyte * 2},
                   MemoryRecord{0, at_us(0), mebibyte, gibibyte},
                   ExitRecord{.replica = 0, .time = at_us(100), .cpu_time = 50us, .lost_records = 7}};
-  const Summary summary = made.summary();
+  const analysis::Summary summary = made.summary();
   EXPECT_EQ(summary.peak_memory.total(), mebibyte + gibibyte * 2);
   EXPECT_EQ(summary.tenants[0].peak_memory.allocated, gibibyte);
   EXPECT_EQ(summary.tenants[0].cpu_cores, 0.5);
@@ -292,7 +293,7 @@ TEST(Resources, WhatWasNotSeenIsNotZero) {
   made.records.emplace_back(ExitRecord{.replica = 0, .time = at_us(5000)});
   made.records.emplace_back(ExitRecord{.replica = 1, .status = ReplicaStatus::crashed, .time = at_us(5000)});
   made.records.emplace_back(ExitRecord{.replica = 2, .time = at_us(5000)});
-  const Summary summary = made.summary({.source = Source::measured});
+  const analysis::Summary summary = made.summary({.source = Source::measured});
   EXPECT_EQ(summary.tenants[0].served.latency.count(), 1);
   EXPECT_EQ(summary.tenants[0].blame.requests, 0);
   EXPECT_FALSE(summary.tenants[0].gpu_share);

@@ -4,7 +4,7 @@
 #include <boost/random/uniform_real_distribution.hpp>
 #include <cmath>
 
-#include "analysis/latency_analysis.hpp"
+#include "analysis/latency/latency_analysis.hpp"
 #include "base/random.hpp"
 #include "tests/analysis/made_timeline.hpp"
 
@@ -15,28 +15,29 @@ using ::testing::Contains;
 using ::testing::HasSubstr;
 
 TEST(Distribution, RanksAreNotThrownOffByBinaryFractions) {
-  EXPECT_EQ(nearest_rank(0.07, 100), 7);
-  EXPECT_EQ(nearest_rank(0.99, 100), 99);
-  EXPECT_EQ(nearest_rank(0.99, 101), 100);
-  EXPECT_EQ(nearest_rank(99.9 / 100, 1000), 999);
-  EXPECT_EQ(nearest_rank(0.5, 1), 1);
+  EXPECT_EQ(analysis::nearest_rank(0.07, 100), 7);
+  EXPECT_EQ(analysis::nearest_rank(0.99, 100), 99);
+  EXPECT_EQ(analysis::nearest_rank(0.99, 101), 100);
+  EXPECT_EQ(analysis::nearest_rank(99.9 / 100, 1000), 999);
+  EXPECT_EQ(analysis::nearest_rank(0.5, 1), 1);
 }
 
 TEST(Distribution, QuantilesMatchTheSortedValuesHoweverTheyArePooled) {
   Random random = random_for(1, "distribution");
   for (const int count : {1, 2, 100, 8192, 8193, 12'000, 50'000}) {
     std::vector<Duration> values;
-    std::array<Distribution, 3> parts;
+    std::array<analysis::Distribution, 3> parts;
     for (int index = 0; index < count; ++index) {
       values.push_back(from_nanoseconds(std::exp(boost::random::uniform_real_distribution<>(0, 32)(random))));
       parts.at(index % 5 % 3).add(values.back());
     }
     std::ranges::sort(values);
-    Distribution pooled;
-    for (const Distribution& part : parts) pooled.merge(part);
+    analysis::Distribution pooled;
+    for (const analysis::Distribution& part : parts) pooled.merge(part);
     for (const double quantile : {0.001, 0.1, 0.5, 0.95, 0.99, 0.999}) {
-      const Duration right = values[nearest_rank(quantile, count) - 1];
-      EXPECT_NEAR(ratio(pooled.quantile(quantile), right), 1, count <= Distribution::exact_limit ? 0 : 0.0005)
+      const Duration right = values[analysis::nearest_rank(quantile, count) - 1];
+      EXPECT_NEAR(ratio(pooled.quantile(quantile), right), 1,
+                  count <= analysis::Distribution::exact_limit ? 0 : 0.0005)
           << count;
     }
     EXPECT_EQ(pooled.quantile(1), values.back());
@@ -56,7 +57,7 @@ TEST(Latency, WarmupGoesByDueTimeAndThroughputByEnd) {
   made.request(0, 499'000, 499'000, 501'000);
   made.request(0, 500'000, 501'000, 503'000);
   made.request(0, 999'000, 999'000, 1'004'000);
-  const TenantSummary api = made.summary().tenants[0];
+  const analysis::TenantSummary api = made.summary().tenants[0];
   EXPECT_EQ(api.served.latency.count(), 2);
   EXPECT_EQ(api.served.latency.mean(), 4ms);
   EXPECT_EQ(api.served.throughput_per_second(), 4);
@@ -69,7 +70,7 @@ TEST(Slo, UnfinishedRequestsAreInfinitelyLate) {
     MadeTimeline made = with_slo("p99", 0.99, 1ms);
     for (int request = 0; request < 99; ++request) made.request(0, 0, 0, 100);
     made.records.emplace_back(ExitRecord{.unfinished = unfinished});
-    const Summary summary = made.summary();
+    const analysis::Summary summary = made.summary();
     EXPECT_EQ(summary.tenants[0].slo->met, met);
     EXPECT_EQ(summary.tenants[0].slo->latency[0].observed.has_value(), met);
     EXPECT_EQ(summary.tenants[0].served.latency.max(), 100us);
@@ -102,13 +103,13 @@ TEST(Slo, NeedsItsThroughput) {
 
 TEST(ExitCode, InterruptionGoesBeforeFailureAndFailureBeforeAMiss) {
   MadeTimeline made = with_slo("max", 1, 1ms);
-  EXPECT_EQ(exit_code_of(made.summary()), ExitCode::missed) << "no request finished";
+  EXPECT_EQ(analysis::exit_code_of(made.summary()), ExitCode::missed) << "no request finished";
   made.request(0, 0, 0, 100);
-  EXPECT_EQ(exit_code_of(made.summary()), ExitCode::ok);
+  EXPECT_EQ(analysis::exit_code_of(made.summary()), ExitCode::ok);
   made.records.emplace_back(ExitRecord{.status = ReplicaStatus::crashed});
   EXPECT_FALSE(made.summary().tenants[0].slo->met);
-  EXPECT_EQ(exit_code_of(made.summary()), ExitCode::worker_failed);
-  EXPECT_EQ(exit_code_of(made.summary({.interrupted = true})), ExitCode::interrupted);
+  EXPECT_EQ(analysis::exit_code_of(made.summary()), ExitCode::worker_failed);
+  EXPECT_EQ(analysis::exit_code_of(made.summary({.interrupted = true})), ExitCode::interrupted);
 }
 
 TEST(Latency, AnInterruptedRunDividesByTheTimeThatItRan) {
@@ -121,7 +122,7 @@ TEST(Latency, AnInterruptedRunDividesByTheTimeThatItRan) {
 // A queue with one server, at 100 requests a second for 10 s.
 bool overloaded_at(double load, const Arrivals& arrivals, int seed = 0) {
   Scenario scenario{.duration = 10s, .tenants = {{.arrivals = arrivals}}};
-  LatencyAnalysis analysis(scenario);
+  analysis::LatencyAnalysis analysis(scenario);
   Random random = random_for(seed, "queue");
   const bool poisson = std::holds_alternative<Poisson>(arrivals);
   ExitRecord exit;
@@ -151,7 +152,7 @@ TEST(Overload, IsToldFromABusyQueue) {
 }
 
 TEST(Overload, OfPooledRunsGoesByTheMajority) {
-  TenantLatency pooled;
+  analysis::TenantLatency pooled;
   for (const bool overloaded : {true, false, false}) pooled.merge({.overloaded = overloaded});
   EXPECT_FALSE(pooled.overloaded);
   for (int run = 0; run < 2; ++run) pooled.merge({.overloaded = true});

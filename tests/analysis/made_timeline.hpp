@@ -32,8 +32,8 @@ struct MadeTimeline {
   }
   ExecutionRecord& last_stretch() { return std::get<ExecutionRecord>(records.back()); }
 
-  [[nodiscard]] Summary summary(const Origin& origin = {}) const {
-    Analyser analyser(scenario, names);
+  [[nodiscard]] analysis::Summary summary(const Origin& origin = {}) const {
+    analysis::Analyser analyser(scenario, names);
     for (const Record& record : records) analyser.deliver(record);
     return analyser.summarise(origin);
   }

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "planning/prepare.hpp"
 #include "sim/simulate.hpp"
 #include "timeline/name_table.hpp"
 #include "timeline/sink.hpp"
+#include "workloads/prepare.hpp"
 
 namespace cotenant::testing {
 
@@ -40,7 +40,7 @@ inline double worst_block_start_error(const std::string& file, const StoredTimel
                                       const NameTable& measured_names) {
   NameTable names;
   StoredTimeline simulated(Detail::blocks);
-  sim::simulate(load_scenario(file), names, simulated);
+  sim::simulate(workloads::load_scenario(file), names, simulated);
   auto real = blocks_by_kernel(measured, measured_names);
   double worst = 0;
   for (const auto& [kernel, blocks] : blocks_by_kernel(simulated, names)) {

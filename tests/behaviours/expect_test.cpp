@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/analyser.hpp"
-#include "analysis/expectation_watch.hpp"
+#include "analysis/expectations/expectation_watch.hpp"
 #include "base/random.hpp"
 #include "tests/behaviours/block_starts.hpp"
 #include "tests/support/process.hpp"
@@ -158,7 +158,7 @@ TEST(CoRunning, AgreesWithLookingAtEveryInstant) {
   constexpr int span = 60;
   for (int seed = 0; seed < 200; ++seed) {
     Random random = random_for(seed, "co-running", 0);
-    CoRunning sweep;
+    analysis::CoRunning sweep;
     // By instant, replica and kind: kernels of the first set, of the second, and executions.
     std::array<std::array<std::array<int, 3>, 2>, std::size_t{2} * span> active{};
     for (int begin = 0; begin < span; begin += static_cast<int>(random() % 4)) {
@@ -236,20 +236,20 @@ TEST(H100Recordings, MeetTheExpectationsAndStartTheirBlocksAsSimulated) {
   for (const auto& recording : std::filesystem::directory_iterator("tests/fixtures/h100/behaviours")) {
     const std::string stem = recording.path().stem();
     const std::string file = "configs/behaviours/" + stem + ".yaml";
-    const Scenario scenario = load_scenario(file);
+    const Scenario scenario = workloads::load_scenario(file);
     NameTable names;
     // The recording gives its names last, and the watch needs them from the start.
     StoredTimeline timeline(Detail::blocks);
     const Origin origin = replay_timeline(recording.path(), names, timeline);
-    Analyser analyser(scenario, names);
-    ExpectationWatch watch(scenario, names);
+    analysis::Analyser analyser(scenario, names);
+    analysis::ExpectationWatch watch(scenario, names);
     for (const Record& record : timeline.records()) {
       analyser.deliver(record);
       watch.deliver(record);
     }
     EXPECT_EQ(origin.source, Source::measured);
-    for (const ExpectationOutcome& outcome : watch.outcomes(analyser.summarise(origin))) {
-      EXPECT_NE(outcome.state, ExpectationOutcome::State::missed)
+    for (const analysis::ExpectationOutcome& outcome : watch.outcomes(analyser.summarise(origin))) {
+      EXPECT_NE(outcome.state, analysis::ExpectationOutcome::State::missed)
           << stem << ":" << outcome.line << outcome.observed;
     }
     if (std::ranges::count(block_behaviours, stem) > 0) {

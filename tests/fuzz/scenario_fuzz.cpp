@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       return 0;
     }
     if (document.find("services")) {
-      fleet_from(document);
+      planning::fleet_from(document);
       return 0;
     }
     written = profile_yaml(profile_from(document));

@@ -1,7 +1,7 @@
 #include "importers/formats.hpp"
 #include "importers/traces/build_workload.hpp"
-#include "planning/check_replay.hpp"
 #include "tests/fuzz/file_holding.hpp"
+#include "workloads/check_replay.hpp"
 
 // Seeds: tests/fixtures/traces
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     device_facts_of(trace);
     for (const auto split : {none, sync}) build_workload(trace, {.split = split});
     ImportedWorkload imported = build_workload(trace, {.solo_latency = 1ms});
-    check_replay(imported);
+    workloads::check_replay(imported);
     build_workload(trace, {.split = nvtx});
   } catch (const InputError&) {
     return 0;

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <thread>
 
-#include "orchestrator/gpu_probe.hpp"
-#include "orchestrator/mps_daemon.hpp"
+#include "orchestrator/card/gpu_probe.hpp"
+#include "orchestrator/card/mps_daemon.hpp"
 #include "tests/gpu/on_gpu.hpp"
 
 // What a run finds around it on a machine that others use too.

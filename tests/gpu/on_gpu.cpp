@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/atomic_file.hpp"
-#include "orchestrator/device_choice.hpp"
+#include "orchestrator/card/device_choice.hpp"
 #include "tests/support/processes.hpp"
 #include "tests/support/replay_timeline.hpp"
 #include "tests/support/timeline_rules.hpp"

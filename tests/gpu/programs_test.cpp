@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "orchestrator/gpu_probe.hpp"
+#include "orchestrator/card/gpu_probe.hpp"
 #include "tests/gpu/on_gpu.hpp"
 
 // Other programs, traced by the real CUPTI. The program is cotenant itself, playing a closed loop.

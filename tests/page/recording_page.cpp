@@ -2,19 +2,19 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/analyser.hpp"
-#include "planning/prepare.hpp"
 #include "report/page/page.hpp"
 #include "report/page/page_timeline.hpp"
 #include "results/document.hpp"
 #include "tests/support/replay_timeline.hpp"
+#include "workloads/prepare.hpp"
 
 // The page of a run that was saved with --save-timeline: a measured report on a machine without a GPU.
 int main(int argc, char** argv) try {
   using namespace cotenant;
   if (argc != 4) throw InputError("usage: recording_page SCENARIO TIMELINE PAGE");
-  const Scenario scenario = load_scenario(argv[1]);
+  const Scenario scenario = workloads::load_scenario(argv[1]);
   NameTable names;
-  Analyser analyser(scenario, names);
+  analysis::Analyser analyser(scenario, names);
   report::PageTimeline kept(scenario, names, false);
   Tee both;
   both.add(analyser);

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "planning/calibration/measure.hpp"
+#include "planning/calibration/experiment.hpp"
 #include "planning/calibration/trial_mixes.hpp"
 #include "scenario/read_profile.hpp"
 #include "sim/simulate.hpp"
@@ -11,7 +11,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-calibration::Card simulated_card(const GpuProfile& truth) {
+planning::calibration::Card simulated_card(const GpuProfile& truth) {
   return [gpu = std::make_shared<const GpuProfile>(truth)](Scenario scenario, NameTable& names, Sink& sink) {
     scenario.gpu = gpu;
     return sim::simulate(scenario, names, sink);
@@ -45,11 +45,11 @@ void expect_near(Duration found, Duration truth) {
 
 TEST(Calibration, RecoversTheConstantsOfASimulatedCard) {
   const GpuProfile truth = odd_card();
-  const calibration::Card card = simulated_card(truth);
+  const planning::calibration::Card card = simulated_card(truth);
   GpuProfile found = *load_profile("l4");
-  calibration::measure_launches(card, found);
-  calibration::measure_calls(card, found);
-  calibration::measure_slicing(card, found);
+  planning::calibration::measure_launches(card, found);
+  planning::calibration::measure_calls(card, found);
+  planning::calibration::measure_slicing(card, found);
 
   using S = SlicingCosts;
   for (const auto cost : {&S::slice, &S::preempt_switch, &S::idle_switch, &S::full_registers_switch,
@@ -71,13 +71,13 @@ TEST(Calibration, RecoversTheConstantsOfASimulatedCard) {
   EXPECT_EQ(found.provenance.at("slicing.slice"), Provenance::measured);
   EXPECT_EQ(found.provenance.at("slicing.long_slice"), Provenance::assumed);
 
-  calibration::check_on_card(card, found, Sharing::time_slicing);
+  planning::calibration::check_on_card(card, found, Sharing::time_slicing);
   EXPECT_LT(found.checked.at(0).median_error, 0.01);
 }
 
 TEST(Calibration, TheCheckShowsUpAWrongProfile) {
   GpuProfile wrong = *load_profile("l4");
-  calibration::check_on_card(simulated_card(odd_card()), wrong, Sharing::time_slicing);
+  planning::calibration::check_on_card(simulated_card(odd_card()), wrong, Sharing::time_slicing);
   EXPECT_GT(wrong.checked.at(0).worst_error, 0.1);
 }
 

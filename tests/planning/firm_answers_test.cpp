@@ -4,14 +4,14 @@
 #include <boost/random/uniform_01.hpp>
 #include <cmath>
 
-#include "analysis/latency_analysis.hpp"
+#include "analysis/latency/latency_analysis.hpp"
 #include "base/random.hpp"
 #include "planning/fleet/plan.hpp"
 #include "planning/fleet/read_fleet.hpp"
-#include "planning/prepare.hpp"
-#include "planning/sizing.hpp"
+#include "planning/sizing/sizing.hpp"
 #include "sim/simulate.hpp"
 #include "tests/support/scratch.hpp"
+#include "workloads/prepare.hpp"
 
 // An answer that is not called marginal holds in a plain, long run that shares nothing with its trials.
 namespace cotenant::testing {
@@ -114,7 +114,7 @@ void repeat_logs(Scenario& scenario) {
   }
 }
 
-Scenario afresh(Scenario scenario, const Trial& trial, Dice& dice) {
+Scenario afresh(Scenario scenario, const planning::Trial& trial, Dice& dice) {
   scenario.seed = dice.seed();
   scenario.duration = 10 * trial.duration;
   for (Tenant& tenant : scenario.tenants) {
@@ -133,17 +133,17 @@ Scenario afresh(Scenario scenario, const Trial& trial, Dice& dice) {
   return scenario;
 }
 
-void expect_holds(const Scenario& scenario, const Trial& trial, int seed, const std::string& text) {
+void expect_holds(const Scenario& scenario, const planning::Trial& trial, int seed, const std::string& text) {
   Dice dice(seed, "afresh");
   // Phases need many runs, and rare jobs long ones.
   for (int run = 0; run < (trial.duration > 10min ? 2 : 8); ++run) {
     const Scenario played = afresh(scenario, trial, dice);
     NameTable names;
-    LatencyAnalysis analysis(played);
+    analysis::LatencyAnalysis analysis(played);
     sim::simulate(played, names, analysis);
-    const std::vector<TenantLatency> tenants = analysis.tenants();
+    const std::vector<analysis::TenantLatency> tenants = analysis.tenants();
     for (std::size_t index = 0; index < tenants.size(); ++index) {
-      const std::optional<SloOutcome> outcome = tenants[index].slo_outcome();
+      const std::optional<analysis::SloOutcome> outcome = tenants[index].slo_outcome();
       if (!outcome) continue;
       const Tenant& tenant = played.tenants[index];
       EXPECT_TRUE(outcome->met && !tenants[index].overloaded) << fmt::format(
@@ -167,11 +167,13 @@ TEST(FirmAnswers, ASizingHoldsWithFreshSeedsAndPhasesForTenTimesAsLong) {
         fmt::format("version: 1\ngpu: h100\nsharing: {}\ntenants:\n{}",
                     seed % 5 == 4 ? "mps" : "time-slicing", writer.tenants(2 + seed % 2, "arrivals"));
     // With less to spend, more of the rare jobs are judged from folded runs.
-    const Effort effort{.launches = seed % 3 == 0 ? 2e6 : Effort{}.launches, .threads = 2};
-    const Sizing sizing = size({.scenario = load_scenario(writer.folder().write("scenario.yaml", text)),
-                                .divide = seed % 7 == 0,
-                                .max_replicas = 5,
-                                .conditions = {.effort = effort}});
+    const planning::Effort effort{.launches = seed % 3 == 0 ? 2e6 : planning::Effort{}.launches,
+                                  .threads = 2};
+    const planning::Sizing sizing =
+        planning::size({.scenario = workloads::load_scenario(writer.folder().write("scenario.yaml", text)),
+                        .divide = seed % 7 == 0,
+                        .max_replicas = 5,
+                        .conditions = {.effort = effort}});
     if (!sizing.cautious || !sizing.curve[*sizing.cautious].trial.surely_fits()) continue;
     ++firm;
     expect_holds(sizing.curve[*sizing.cautious].scenario, sizing.curve[*sizing.cautious].trial, seed, text);
@@ -185,8 +187,9 @@ TEST(FirmAnswers, EachGpuOfAPlanHoldsWithFreshSeedsAndPhasesForTenTimesAsLong) {
     TenantWriter writer(seed);
     const std::string text =
         "version: 1\ngpus: [h100]\nservices:\n" + writer.tenants(4, "max_replicas: 3, demand");
-    const Plan plan = plan_fleet(load_fleet(writer.folder().write("fleet.yaml", text)), 2, [](double) {});
-    for (const PlannedNode& node : plan.nodes) {
+    const planning::Plan plan = planning::plan_fleet(
+        planning::load_fleet(writer.folder().write("fleet.yaml", text)), 2, [](double) {});
+    for (const planning::PlannedNode& node : plan.nodes) {
       if (!node.trial.certain) continue;
       firm_and_shared += node.scenario.tenants.size() > 1 ? 1 : 0;
       expect_holds(node.scenario, node.trial, seed, text);

@@ -61,7 +61,7 @@ std::multiset<std::string> mixes_of(const json& plan) {
 // Tries each replica count, each way to group the replicas and each type for each group, without any pruning.
 class BruteForce {
  public:
-  explicit BruteForce(const Fleet& fleet) : fleet_(fleet), judge_(fleet) { choose_counts(0); }
+  explicit BruteForce(const planning::Fleet& fleet) : fleet_(fleet), judge_(fleet) { choose_counts(0); }
 
   [[nodiscard]] double lowest_cost() const { return lowest_; }
 
@@ -79,9 +79,9 @@ class BruteForce {
   void group(std::size_t next) {
     if (next == replicas_.size()) return price();
     for (std::size_t index = 0, open = groups_.size(); index <= open; ++index) {
-      const std::vector<Mix> before = groups_;
+      const std::vector<planning::Mix> before = groups_;
       groups_.resize(std::max(open, index + 1));
-      groups_[index] = with(groups_[index], replicas_[next]);
+      groups_[index] = planning::with(groups_[index], replicas_[next]);
       group(next + 1);
       groups_ = before;
     }
@@ -89,7 +89,7 @@ class BruteForce {
 
   void price() {
     double total = 0;
-    for (const Mix& mix : groups_) {
+    for (const planning::Mix& mix : groups_) {
       double cheapest = impossible;
       for (int type = 0; type < std::ssize(fleet_.types); ++type) {
         if (judge_.fits({type, mix})) cheapest = std::min(cheapest, fleet_.types[type].node_cost());
@@ -100,14 +100,14 @@ class BruteForce {
   }
 
   static constexpr double impossible = 1e9;
-  const Fleet& fleet_;
-  MixJudge judge_;
-  std::vector<Share> replicas_;
-  std::vector<Mix> groups_;
+  const planning::Fleet& fleet_;
+  planning::MixJudge judge_;
+  std::vector<planning::Share> replicas_;
+  std::vector<planning::Mix> groups_;
   double lowest_ = impossible;
 };
 
-Fleet random_fleet(int seed) {
+planning::Fleet random_fleet(int seed) {
   Random random = random_for(seed, "fleet");
   const auto between = [&](int least, int most) {
     return boost::random::uniform_int_distribution<>(least, most)(random);
@@ -123,21 +123,21 @@ Fleet random_fleet(int seed) {
   const char* types = seed % 2 == 0
                           ? "gpus: [h100]"
                           : "gpus: [{gpu: h100, price: 3}, {gpu: h100, name: slow, slowdown: 2, price: 2}]";
-  return fleet_from(
+  return planning::fleet_from(
       yaml::Value::from_text(fleet(services, fmt::format("duration: 500ms\n{}", types)), "fleet.yaml"));
 }
 
 TEST(Plan, EqualsExhaustiveSearchOnSmallFleets) {
   std::set<double> costs;
   for (int seed = 0; seed < 12; ++seed) {
-    const Fleet fleet = random_fleet(seed);
-    const Plan plan = plan_fleet(fleet, 2, [](double) {});
+    const planning::Fleet fleet = random_fleet(seed);
+    const planning::Plan plan = planning::plan_fleet(fleet, 2, [](double) {});
     ASSERT_TRUE(plan.complete()) << seed;
     EXPECT_TRUE(plan.optimal) << seed;
     EXPECT_EQ(plan.cost, BruteForce(fleet).lowest_cost()) << seed;
     EXPECT_LE(plan.lower_bound.cost, plan.cost) << seed;
     std::map<std::string, int> placed;
-    for (const PlannedNode& node : plan.nodes) {
+    for (const planning::PlannedNode& node : plan.nodes) {
       EXPECT_TRUE(node.trial.fits()) << seed;
       for (const Tenant& tenant : node.scenario.tenants) placed[tenant.name] += tenant.replicas;
     }

@@ -5,15 +5,15 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "planning/accuracy.hpp"
-#include "planning/demand.hpp"
-#include "planning/prepare.hpp"
+#include "planning/calibration/accuracy.hpp"
+#include "planning/sizing/verification.hpp"
 #include "planning/slots.hpp"
-#include "planning/verification.hpp"
-#include "serving/arrival_sequence.hpp"
 #include "scenario/read_scenario.hpp"
+#include "serving/arrival_sequence.hpp"
 #include "sim/simulate.hpp"
 #include "tests/support/process.hpp"
+#include "workloads/demand.hpp"
+#include "workloads/prepare.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -195,10 +195,10 @@ TEST(Size, AnAnswerWithinTheModelsErrorIsMarginal) {
 TEST(Size, TheIntervalHoldsWhatTheH100MeasuredForABatchingServer) {
   for (const char* mix : {"server-2-time-slicing", "server-4-time-slicing", "server-2-mps", "server-4-mps"}) {
     const std::string stem = fmt::format("tests/fixtures/h100/programs/slower-host/{}", mix);
-    const Scenario played = load_scenario(stem + ".yaml");
+    const Scenario played = workloads::load_scenario(stem + ".yaml");
     const double measured = json::parse(contents_of(stem + ".json"))["tenants"][0]["latency_us"]["p99"];
-    const double predicted = to_microseconds(predict_percentiles(played).front().p99);
-    EXPECT_GE(highest_real(predicted, model_error_of(played).relative), measured) << mix;
+    const double predicted = to_microseconds(planning::predict_percentiles(played).front().p99);
+    EXPECT_GE(planning::highest_real(predicted, planning::model_error_of(played).relative), measured) << mix;
   }
 }
 
@@ -310,28 +310,29 @@ TEST(Size, AnInterruptionKeepsTheCurveSoFar) {
 }
 
 // A device on which each kernel takes `factor` times as long as the model has it.
-Verification verified_where_kernels_take(double factor) {
-  const Sizing sizing = size({.scenario = parse_scenario(scenario(closed_api, "duration: 1s"))});
-  const Play device = [&](Scenario played, NameTable& names, Sink& sink) {
-    played.tenants[0] = slowed(played.tenants[0], factor);
+planning::Verification verified_where_kernels_take(double factor) {
+  const planning::Sizing sizing =
+      planning::size({.scenario = parse_scenario(scenario(closed_api, "duration: 1s"))});
+  const planning::Play device = [&](Scenario played, NameTable& names, Sink& sink) {
+    played.tenants[0] = workloads::slowed(played.tenants[0], factor);
     return sim::simulate(played, names, sink);
   };
-  return verify(sizing, device, 1s);
+  return planning::verify(sizing, device, 1s);
 }
 
 TEST(Verify, FollowsTheDeviceWhereItDisagrees) {
-  const Verification same = verified_where_kernels_take(1);
-  EXPECT_EQ(same.outcome, Verification::Outcome::confirmed);
+  const planning::Verification same = verified_where_kernels_take(1);
+  EXPECT_EQ(same.outcome, planning::Verification::Outcome::confirmed);
   EXPECT_EQ(same.max_replicas, 3);
   EXPECT_EQ(same.points.size(), 2);
 
-  const Verification slower = verified_where_kernels_take(1.5);
-  EXPECT_EQ(slower.outcome, Verification::Outcome::fewer_fit);
+  const planning::Verification slower = verified_where_kernels_take(1.5);
+  EXPECT_EQ(slower.outcome, planning::Verification::Outcome::fewer_fit);
   EXPECT_EQ(slower.max_replicas, 2);
   EXPECT_EQ(slower.deployable, 1);
 
-  const Verification faster = verified_where_kernels_take(0.75);
-  EXPECT_EQ(faster.outcome, Verification::Outcome::more_fit);
+  const planning::Verification faster = verified_where_kernels_take(0.75);
+  EXPECT_EQ(faster.outcome, planning::Verification::Outcome::more_fit);
   EXPECT_EQ(faster.max_replicas, 4);
 }
 
@@ -353,21 +354,21 @@ TEST(Verify, WithoutTheGpuTheSimulatedAnswerIsKept) {
 
 TEST(Slots, AdmitEveryMixThatFillsThem) {
   using Counts = std::vector<int>;
-  EXPECT_THAT(*admitted_mixes({2, 1}, 1), ElementsAre(Counts{2, 1}));
-  EXPECT_THAT(*admitted_mixes({2, 2}, 2), ElementsAre(Counts{2, 0}, Counts{1, 1}, Counts{0, 2}));
-  EXPECT_THAT(*admitted_mixes({2, 1}, 2),
+  EXPECT_THAT(*planning::admitted_mixes({2, 1}, 1), ElementsAre(Counts{2, 1}));
+  EXPECT_THAT(*planning::admitted_mixes({2, 2}, 2), ElementsAre(Counts{2, 0}, Counts{1, 1}, Counts{0, 2}));
+  EXPECT_THAT(*planning::admitted_mixes({2, 1}, 2),
               ElementsAre(Counts{2, 0}, Counts{1, 1}, Counts{1, 0}, Counts{0, 1}));
-  EXPECT_FALSE(admitted_mixes(Counts(64, 1), 8));
+  EXPECT_FALSE(planning::admitted_mixes(Counts(64, 1), 8));
 }
 
 TEST(Demand, APartOfASpreadLogKeepsEachReplicasRows) {
   const auto rows =
       std::make_shared<const std::vector<Duration>>(std::vector<Duration>{0s, 1s, 2s, 3s, 4s, 5s, 6s});
-  const Tenant whole = divided({.arrivals = Replay{.offsets = rows},
-                                .balancer = Balancer::round_robin,
-                                .slo = {.throughput_per_second = 90}},
-                               3);
-  const Scenario part{.duration = 10s, .tenants = {part_of(whole, 2)}};
+  const Tenant whole = workloads::divided({.arrivals = Replay{.offsets = rows},
+                                           .balancer = Balancer::round_robin,
+                                           .slo = {.throughput_per_second = 90}},
+                                          3);
+  const Scenario part{.duration = 10s, .tenants = {workloads::part_of(whole, 2)}};
   std::vector<Duration> second;
   for (serving::ArrivalSequence arrivals(part, {0, 1}); arrivals.peek() != never;)
     second.push_back(arrivals.take().due - run_start);

@@ -16,13 +16,13 @@ using ::testing::HasSubstr;
 // Runs programs as the traced part of `run` does on a GPU.
 class CommandTenants : public Mocked {
  protected:
-  Summary run(const std::string& keys, const std::string& top = "duration: 1s") {
+  analysis::Summary run(const std::string& keys, const std::string& top = "duration: 1s") {
     setenv("COTENANT_CUPTI", mock_.c_str(), 1);
     setenv("LD_LIBRARY_PATH", mock_.parent_path().c_str(), 1);
     const Scenario scenario = parse_scenario(
         "version: 1\n" + top + "\ntenants:\n- {name: own, " + keys + "}\n", scratch_.path("s.yaml"));
     NameTable names;
-    Analyser analyser(scenario, names, {});
+    analysis::Analyser analyser(scenario, names, {});
     TimelineRules rules;
     Tee both;
     both.add(analyser);
@@ -54,7 +54,7 @@ class CommandTenants : public Mocked {
 };
 
 TEST_F(CommandTenants, AShellScriptFollowsTheArrivalsInBatches) {
-  const Summary summary =
+  const analysis::Summary summary =
       run("arrivals: {every: 100ms}, batching: {max_size: 5, max_delay: 900ms}, "
           "command: 'while echo next >&3 && read verb size <&3 && [ $verb = serve ]; do echo $size >> sizes; "
           "done'");
@@ -65,7 +65,7 @@ TEST_F(CommandTenants, AShellScriptFollowsTheArrivalsInBatches) {
 }
 
 TEST_F(CommandTenants, AProgramReportsItsOwnRequests) {
-  const Summary summary =
+  const analysis::Summary summary =
       run("command: 'echo ready >&3; read go <&3; sleep 0.1; echo took 2500 >&3'", "duration: 1min");
   ASSERT_EQ(summary.tenants[0].served.latency.count(), 1);
   EXPECT_NEAR(to_microseconds(summary.tenants[0].served.latency.quantile(0.5)), 2500, 3);
@@ -76,22 +76,22 @@ TEST_F(CommandTenants, KernelsThatSeemToOverlapWereSlicedUnlessUnderMps) {
       "replicas: 2, " + command(
                             "import cotenant_requests\ngpu.mock_start()\n"
                             "for _ in cotenant_requests.batches(): gpu.mock_kernel(b'k', 20000)");
-  const Summary sliced = run(keys);
-  EXPECT_EQ(sliced.verdict.execution, Execution::time_sliced);
+  const analysis::Summary sliced = run(keys);
+  EXPECT_EQ(sliced.verdict.execution, analysis::Execution::time_sliced);
   EXPECT_EQ(sliced.verdict.overlap, 0s);
   EXPECT_FALSE(sliced.verdict.slice || sliced.verdict.context_switch);
   EXPECT_EQ(sliced.lost_records, 0);
-  EXPECT_EQ(run(keys, "duration: 1s\nsharing: mps").verdict.execution, Execution::concurrent);
+  EXPECT_EQ(run(keys, "duration: 1s\nsharing: mps").verdict.execution, analysis::Execution::concurrent);
 }
 
 TEST_F(CommandTenants, AnUnmodifiedProgramIsReadyWithItsFirstKernel) {
-  const Summary summary = run(command("gpu.mock_start()\nwhile True: gpu.mock_kernel(b'k', 1000)"));
+  const analysis::Summary summary = run(command("gpu.mock_start()\nwhile True: gpu.mock_kernel(b'k', 1000)"));
   EXPECT_EQ(summary.replicas[0].status, ReplicaStatus::ok);
   EXPECT_GT(summary.verdict.busy, 0s);
 }
 
 TEST_F(CommandTenants, AQueuedKernelIsOnTheTimelineFromItsLaunch) {
-  const Summary summary =
+  const analysis::Summary summary =
       run(command("gpu.mock_start()\ngpu.mock_queue(190000)\nwhile True: gpu.mock_kernel(b'k', 200000)"),
           "duration: 3s");
   EXPECT_GT(summary.verdict.busy, 0s);
@@ -100,7 +100,7 @@ TEST_F(CommandTenants, AQueuedKernelIsOnTheTimelineFromItsLaunch) {
 
 TEST_F(CommandTenants, CpuTimeIsThatOfAllItsProcessesSinceTheStart) {
   // Each part takes 0.3 s: the warm-up, a child that has ended, and the program itself.
-  const Summary summary = run(command(R"(import cotenant_requests
+  const analysis::Summary summary = run(command(R"(import cotenant_requests
 def work():
     end = time.process_time() + 0.3
     while time.process_time() < end: pass
@@ -112,7 +112,7 @@ if os.fork() == 0:
     os._exit(0)
 os.wait()
 work())"),
-                              "duration: 1min");
+                                        "duration: 1min");
   EXPECT_GT(summary.tenants[0].cpu_cores, 0);
   EXPECT_NEAR(to_seconds(timeline_.all<ExitRecord>().at(0).cpu_time), 0.65, 0.15);
 }
@@ -130,7 +130,7 @@ TEST_F(CommandTenants, AProgramMustUseMpsExactlyWhenTheScenarioDoes) {
 }
 
 TEST_F(CommandTenants, WhatAProgramLeavesBehindIsReapedDuringTheRun) {
-  const Summary summary =
+  const analysis::Summary summary =
       run("command: 'echo ready >&3; read go <&3; (true & echo $! > pid); "
           "while [ -e /proc/$(cat pid) ]; do sleep 0.01; done; echo took 1 >&3'",
           "duration: 30s");
@@ -139,7 +139,7 @@ TEST_F(CommandTenants, WhatAProgramLeavesBehindIsReapedDuringTheRun) {
 
 TEST_F(CommandTenants, EachFailureIsNamed) {
   const auto expect = [&](const std::string& keys, ReplicaStatus status, const char* cause) {
-    const Summary summary = run(keys);
+    const analysis::Summary summary = run(keys);
     EXPECT_EQ(summary.replicas[0].status, status) << keys;
     EXPECT_THAT(summary.replicas[0].cause, HasSubstr(cause));
   };

@@ -12,10 +12,10 @@
 namespace cotenant {
 namespace {
 
-Summary analysed(const std::string& name) {
+analysis::Summary analysed(const std::string& name) {
   const Scenario scenario = read_scenario("tests/recordings/" + name + ".yaml");
   NameTable names;
-  Analyser analyser(scenario, names);
+  analysis::Analyser analyser(scenario, names);
   const Origin origin = replay_timeline("tests/recordings/" + name + ".jsonl", names, analyser);
   EXPECT_EQ(origin.source, Source::measured);
   return analyser.summarise(origin);
@@ -24,8 +24,8 @@ Summary analysed(const std::string& name) {
 TEST(Recordings, BusyTenantsAreTimeSliced) {
   for (const char* name : {"busy-2", "busy-4", "busy-8"}) {
     SCOPED_TRACE(name);
-    const Verdict verdict = analysed(name).verdict;
-    EXPECT_EQ(verdict.execution, Execution::time_sliced);
+    const analysis::Verdict verdict = analysed(name).verdict;
+    EXPECT_EQ(verdict.execution, analysis::Execution::time_sliced);
     EXPECT_NEAR(to_microseconds(verdict.slice.value()), 2090, 2090 * 0.03);
     EXPECT_NEAR(to_microseconds(verdict.context_switch.value()), 152, 152 * 0.10);
     EXPECT_EQ(verdict.overlap, 0ns);
@@ -33,32 +33,32 @@ TEST(Recordings, BusyTenantsAreTimeSliced) {
 }
 
 TEST(Recordings, ShortKernelsTakeTurns) {
-  const Verdict verdict = analysed("short-loops").verdict;
-  EXPECT_EQ(verdict.execution, Execution::kernel_exclusive);
+  const analysis::Verdict verdict = analysed("short-loops").verdict;
+  EXPECT_EQ(verdict.execution, analysis::Execution::kernel_exclusive);
   EXPECT_EQ(verdict.slice, std::nullopt);
   EXPECT_NEAR(to_microseconds(verdict.context_switch.value()), 137, 7);
 }
 
 TEST(Recordings, ShortKernelsOverlapUnderMps) {
-  EXPECT_EQ(analysed("short-loops-mps").verdict.execution, Execution::concurrent);
+  EXPECT_EQ(analysed("short-loops-mps").verdict.execution, analysis::Execution::concurrent);
 }
 
 TEST(Recordings, OneTenantWaitsForNobody) {
-  const Summary summary = analysed("alone");
-  EXPECT_EQ(summary.verdict.execution, Execution::uncontended);
+  const analysis::Summary summary = analysed("alone");
+  EXPECT_EQ(summary.verdict.execution, analysis::Execution::uncontended);
   EXPECT_NEAR(to_microseconds(summary.tenants[0].blame.mean.own_gpu), 100, 2);
   EXPECT_THAT(summary.tenants[0].blame.mean.culprits(3).named, ::testing::IsEmpty());
 }
 
 TEST(Recordings, AVictimWaitsForTwoBusyTenants) {
-  const TenantSummary victim = analysed("victim-beside-two").tenants[0];
+  const analysis::TenantSummary victim = analysed("victim-beside-two").tenants[0];
   EXPECT_NEAR(to_microseconds(victim.served.latency.quantile(0.5)), 4710, 4710 * 0.15);
   EXPECT_GT(victim.blame.mean.tenants[1], victim.blame.mean.total() / 2);
 }
 
 TEST(Recordings, OnlyTheBusyNeighbourIsBlamed) {
-  const Summary summary = analysed("victim-busy-idle");
-  const Blame& blame = summary.tenants[0].blame.mean;
+  const analysis::Summary summary = analysed("victim-busy-idle");
+  const analysis::Blame& blame = summary.tenants[0].blame.mean;
   EXPECT_THAT(blame.culprits(3).named, ::testing::ElementsAre(1));
   EXPECT_NEAR(to_microseconds(blame.total()), to_microseconds(summary.tenants[0].served.latency.mean()), 1);
   EXPECT_EQ(summary.tenants[2].gpu_share, 0);

@@ -36,7 +36,7 @@ TEST(Terminal, UsersTextCannotSteerIt) {
   made.records.emplace_back(CallRecord{.call = HostCall::free, .end = at_us(5000)});
   made.records.emplace_back(StarvationRecord{.kernel = made.names.intern(name)});
   made.records.emplace_back(ExitRecord{.status = ReplicaStatus::crashed});
-  const Summary summary = made.summary({.gpu = name, .failures = {{0, name}}});
+  const analysis::Summary summary = made.summary({.gpu = name, .failures = {{0, name}}});
   const std::string text = report::result_text(summary, {});
   EXPECT_THAT(text, Not(HasSubstr("\x1b")));
   EXPECT_THAT(text, Not(HasSubstr("\xc2\x9b")));

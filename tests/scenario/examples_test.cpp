@@ -1,15 +1,15 @@
 #include <gtest/gtest.h>
 
-#include "analysis/latency_analysis.hpp"
-#include "planning/prepare.hpp"
+#include "analysis/latency/latency_analysis.hpp"
 #include "sim/simulate.hpp"
 #include "tests/support/scratch.hpp"
+#include "workloads/prepare.hpp"
 
 // Each example shows what the comment at its top says.
 namespace cotenant::testing {
 namespace {
 
-using Latencies = std::vector<TenantLatency>;
+using Latencies = std::vector<analysis::TenantLatency>;
 
 // With the last `from` in the file changed to `to`.
 Latencies play_example(const std::string& name, const std::string& from = {}, const std::string& to = {}) {
@@ -19,14 +19,14 @@ Latencies play_example(const std::string& name, const std::string& from = {}, co
     std::string text = contents_of(file);
     file = folder.write("changed.yaml", text.replace(text.rfind(from), from.size(), to));
   }
-  const Scenario scenario = load_scenario(file);
+  const Scenario scenario = workloads::load_scenario(file);
   NameTable names;
-  LatencyAnalysis analysis(scenario);
+  analysis::LatencyAnalysis analysis(scenario);
   sim::simulate(scenario, names, analysis);
   return analysis.tenants();
 }
 
-double milliseconds_at(double quantile, const TenantLatency& tenant) {
+double milliseconds_at(double quantile, const analysis::TenantLatency& tenant) {
   return to_seconds(std::optional<Duration>(tenant.latency.quantile(quantile)).value()) * 1000;
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 using ::testing::ElementsAre;
 
-Request steps_of(const std::string& steps) {
+StepList steps_of(const std::string& steps) {
   return parse_scenario(with_steps(steps)).tenants[0].work[0].workload->requests[0];
 }
 
@@ -122,7 +122,7 @@ TEST(ReadScenario, SortsBatchSizesAndWarnsOfALoneOne) {
 }
 
 TEST(ReadSteps, JoinsKernelsOfOneStream) {
-  const Request request = steps_of(
+  const StepList request = steps_of(
       "kernel: {block_time: 1us}, kernel: {name: k, block_time: 2us, blocks: 3, threads: 64, repeat: 5, "
       "registers: 40, "
       "shared_memory: 1KiB, local_memory: 2KB, grid_barrier: 1s, child: {block_time: 7us, threads: 32, "
@@ -141,7 +141,7 @@ TEST(ReadSteps, JoinsKernelsOfOneStream) {
 }
 
 TEST(ReadSteps, ResolvesNames) {
-  const Request request = steps_of(
+  const StepList request = steps_of(
       "record: e, record: {event: f, stream: main}, wait: {event: f, stream: side}, query: e, poll: f, sync, "
       "sync: {stream: side}, sync: {event: f}, free: b, alloc: 1MB, alloc: {name: b, size: 50%}, "
       "alloc: {size: 1KB, memory: pinned}, copy: {size: 1KB, direction: to_host, memory: pageable, stream: "

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "scenario/read_profile.hpp"
-#include "sim/mig_layout.hpp"
-#include "sim/sm_array.hpp"
+#include "sim/device/sm_array.hpp"
+#include "sim/sharing/mig_layout.hpp"
 #include "tests/sim/simulation.hpp"
 
 namespace cotenant::testing {
@@ -111,7 +111,7 @@ tenants:
 
 TEST(TimeSlicing, TheSwitchGrowsWithResidentState) {
   const auto switch_of = [](const BlockShape& shape) {
-    Request request;
+    StepList request;
     append_kernel(request, 0, {.time = 10ms, .blocks = 132, .shape = shape});
     const Work work{.workload = std::make_shared<Workload>(Workload{.requests = {request}})};
     const Scenario scenario{

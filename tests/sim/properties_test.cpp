@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "sim/occupancy.hpp"
+#include "sim/device/occupancy.hpp"
 #include "tests/sim/simulation.hpp"
 
 namespace cotenant::testing {

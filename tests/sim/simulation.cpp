@@ -49,14 +49,14 @@ Kernel random_kernel(Dice& dice, bool traced) {
 }
 
 Workload random_workload(Dice& dice) {
-  Workload workload{.requests = {Request{}}, .events = 1, .buffers = 1};
+  Workload workload{.requests = {StepList{}}, .events = 1, .buffers = 1};
   const int last_stream = dice.between(0, 2);
   for (int stream = 1; stream <= last_stream; ++stream) {
     workload.streams.push_back({.priority = -dice.between(0, 1), .blocking = dice.one_in(2)});
   }
   const bool traced = dice.one_in(2);
   workload.host_variation = traced ? 0.1 : 0;
-  Request& request = workload.requests.front();
+  StepList& request = workload.requests.front();
   append_kernel(request, 0, random_kernel(dice, traced));
   for (int steps = dice.between(0, 8); steps > 0; --steps) {
     const StreamIndex stream = dice.between(0, last_stream);

@@ -1,6 +1,6 @@
 #include "worker/cuda/cuda_device.hpp"
 
-#include "timeline/long_calls.hpp"
+#include "timeline/sink.hpp"
 
 #include "worker/each_step.hpp"
 
@@ -12,8 +12,7 @@ bool owns_context(const Scenario& scenario, const Tenant& tenant) {
 }
 
 bool shares_sms(const Scenario& scenario) {
-  return scenario.mode().shares_sms &&
-         (scenario.tenants.size() > 1 || scenario.tenants.front().replicas > 1);
+  return scenario.mode().shares_sms && (scenario.tenants.size() > 1 || scenario.tenants.front().replicas > 1);
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <boost/random/uniform_int_distribution.hpp>
 
 #include "base/random.hpp"
-#include "planning/check_replay.hpp"
 #include "tests/importers/inspecting.hpp"
 #include "tests/importers/traces/made_trace.hpp"
+#include "workloads/check_replay.hpp"
 
 namespace cotenant::testing {
 namespace {
@@ -17,7 +17,7 @@ double replayed_share(MadeTrace trace) {
   const double begin = MadeTrace{}.now;
   trace.range("request", begin);
   ImportedWorkload imported = import_text(trace.json());
-  return to_microseconds(check_replay(imported)) / (trace.now - begin);
+  return to_microseconds(workloads::check_replay(imported)) / (trace.now - begin);
 }
 
 TEST(Replay, TimeInWhichQueuedWorkIsHeldStaysIdleTime) {

@@ -36,7 +36,7 @@ TEST(TraceFormats, OnnxRuntimesCopiesAreNotKernelsAndItsNodesGiveTheHostsTime) {
                                               {"gpu_us", 1420},
                                               {"traced_host_us", 189},
                                               {"traced_latency_us", 1540}}));
-  const Request request = import_file(file).workload.requests.at(0);
+  const StepList request = import_file(file).workload.requests.at(0);
   const Kernel& kernel = std::get<Launches>(request.at(2)).kernels.at(0);
   EXPECT_EQ(std::tuple(kernel.blocks, kernel.shape.threads), std::tuple(64, 128));
 }
@@ -55,7 +55,7 @@ TEST(TraceFormats, JaxStepsAreRequestsAndItsSummaryTracksAreNotCountedAgain) {
   EXPECT_EQ(found["kernels"], 6);
   EXPECT_EQ(found["request"]["gpu_us"], 1150);
   EXPECT_EQ(found["request"]["traced_latency_us"], 1300);
-  const Request request = import_file(file).workload.requests.at(0);
+  const StepList request = import_file(file).workload.requests.at(0);
   EXPECT_EQ(std::get<Copy>(request.at(1)).size, kibibyte * 4);
   const Kernel& kernel = std::get<Launches>(request.at(2)).kernels.at(0);
   EXPECT_EQ(

@@ -20,7 +20,7 @@ using ::testing::ThrowsMessage;
 using Method = SplitResult::Method;
 
 // A kernel is NAME@STREAM(HOST TIME,GPU TIME), in µs.
-std::string spelt(const Request& request) {
+std::string spelt(const StepList& request) {
   std::string text;
   const auto us = [](Duration time) { return to_microseconds(time); };
   const Overloaded spell{
@@ -44,7 +44,7 @@ std::string spelt(const Request& request) {
 std::vector<std::string> spelt(const ImportedWorkload& imported) {
   std::vector<std::string> requests(imported.workload.requests.size());
   std::ranges::transform(imported.workload.requests, requests.begin(),
-                         [](const Request& request) { return spelt(request); });
+                         [](const StepList& request) { return spelt(request); });
   return requests;
 }
 

@@ -1,0 +1,70 @@
+#include "analysis/latency/tenant_latency.hpp"
+
+#include <cmath>
+
+namespace cotenant::analysis {
+namespace {
+
+constexpr double requests_beyond_a_percentile = 10;
+
+BoundOutcome judge_mean(const TenantLatency& tenant, const LatencyBound& bound) {
+  BoundOutcome outcome{.bound = bound};
+  if (tenant.latency.empty() || tenant.unfinished > 0) return outcome;
+  outcome.observed = tenant.latency.mean();
+  outcome.met = *outcome.observed <= bound.limit;
+  return outcome;
+}
+
+BoundOutcome judge_quantile(const TenantLatency& tenant, const LatencyBound& bound, std::int64_t late) {
+  BoundOutcome outcome{.bound = bound};
+  if (*bound.quantile < 1) {
+    outcome.requests_needed = std::llround(requests_beyond_a_percentile / (1 - *bound.quantile));
+  }
+  const std::int64_t finished = tenant.latency.count();
+  const std::int64_t rank = nearest_rank(*bound.quantile, finished + tenant.unfinished);
+  if (rank > finished) return outcome;
+  outcome.met = rank <= finished - late;
+  // The histogram's rounding must not put the figure on the wrong side of the limit.
+  const Duration observed = tenant.latency.at_rank(rank);
+  outcome.observed = outcome.met ? std::min(observed, bound.limit) : std::max(observed, bound.limit + 1ns);
+  return outcome;
+}
+
+}  // namespace
+
+void TenantLatency::merge(const TenantLatency& other) {
+  if (slo.empty()) slo = other.slo;
+  latency.merge(other.latency);
+  late.resize(other.late.size());
+  for (std::size_t bound = 0; bound < late.size(); ++bound) late[bound] += other.late[bound];
+  unfinished += other.unfinished;
+  ended_in_window += other.ended_in_window;
+  window += other.window;
+  if (!failed() && other.status != ReplicaStatus::ok) status = other.status;
+  overload_votes += other.overloaded ? 1 : -1;
+  overloaded = overload_votes > 0;
+}
+
+double TenantLatency::throughput_per_second() const {
+  return window > 0s ? static_cast<double>(ended_in_window) / to_seconds(window) : 0;
+}
+
+bool TenantLatency::failed() const {
+  return is_failure(status);
+}
+
+std::optional<SloOutcome> TenantLatency::slo_outcome() const {
+  if (slo.empty()) return std::nullopt;
+  SloOutcome outcome{.throughput_needed = slo.throughput_per_second, .queue_grows = overloaded};
+  for (std::size_t index = 0; index < slo.latency.size(); ++index) {
+    const LatencyBound& bound = slo.latency[index];
+    outcome.latency.push_back(bound.quantile ? judge_quantile(*this, bound, late[index])
+                                             : judge_mean(*this, bound));
+  }
+  outcome.throughput_met = throughput_per_second() >= slo.throughput_per_second.value_or(0);
+  outcome.met =
+      outcome.latency_met() && outcome.throughput_met && !overloaded && !latency.empty() && !failed();
+  return outcome;
+}
+
+}  // namespace cotenant::analysis

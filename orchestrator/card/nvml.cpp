@@ -1,0 +1,154 @@
+#include "orchestrator/card/nvml.hpp"
+
+#include <dlfcn.h>
+#include <nvml.h>
+
+#include <array>
+
+// Looks the function up in the library, and gives it the type that nvml.h declares.
+#define NVML_FUNCTION(library, function) nvml_function<decltype(function)>(library, #function)
+
+namespace cotenant {
+namespace {
+
+constexpr std::array<std::pair<unsigned long long, const char*>, 5> throttle_reasons{{
+    {nvmlClocksThrottleReasonSwPowerCap, "power cap"},
+    {nvmlClocksThrottleReasonHwSlowdown, "hardware slowdown"},
+    {nvmlClocksThrottleReasonSwThermalSlowdown, "thermal slowdown"},
+    {nvmlClocksThrottleReasonHwThermalSlowdown, "hardware thermal slowdown"},
+    {nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power brake"},
+}};
+
+template <typename Function>
+Function* nvml_function(void* library, const char* name) {
+  void* const address = library == nullptr ? nullptr : dlsym(library, name);
+  if (address == nullptr) return [](auto...) { return NVML_ERROR_FUNCTION_NOT_FOUND; };
+  return reinterpret_cast<Function*>(address);
+}
+
+Bytes bytes(unsigned long long count) {
+  return {static_cast<std::int64_t>(count)};
+}
+
+std::string nvml_text(auto function, auto... subject) {
+  std::array<char, std::max({NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE, NVML_DEVICE_NAME_V2_BUFFER_SIZE,
+                             NVML_DEVICE_UUID_V2_BUFFER_SIZE})>
+      text{};
+  return function(subject..., text.data(), text.size()) == NVML_SUCCESS ? text.data() : "";
+}
+
+nvmlDevice_t handle_of(void* library, const std::string& uuid) {
+  nvmlDevice_t card = nullptr;
+  return NVML_FUNCTION(library, nvmlDeviceGetHandleByUUID)(uuid.c_str(), &card) == NVML_SUCCESS ? card
+                                                                                                : nullptr;
+}
+
+std::optional<nvmlMemory_t> memory_on(void* library, nvmlDevice_t card) {
+  nvmlMemory_t memory{};
+  if (NVML_FUNCTION(library, nvmlDeviceGetMemoryInfo)(card, &memory) != NVML_SUCCESS) return std::nullopt;
+  return memory;
+}
+
+std::optional<int> processes_on(void* library, nvmlDevice_t card) {
+  // Given no room for the processes, it says how many there are.
+  unsigned count = 0;
+  const nvmlReturn_t status =
+      NVML_FUNCTION(library, nvmlDeviceGetComputeRunningProcesses_v3)(card, &count, nullptr);
+  if (status != NVML_SUCCESS && status != NVML_ERROR_INSUFFICIENT_SIZE) return std::nullopt;
+  return static_cast<int>(count);
+}
+
+// False if not all of them could be read.
+bool read_mig_instances(void* library, nvmlDevice_t card, std::vector<MigInstance>& instances) {
+  unsigned mode = NVML_DEVICE_MIG_DISABLE;
+  unsigned pending = 0;
+  const nvmlReturn_t status = NVML_FUNCTION(library, nvmlDeviceGetMigMode)(card, &mode, &pending);
+  if (status != NVML_SUCCESS) return status == NVML_ERROR_NOT_SUPPORTED;
+  if (mode == NVML_DEVICE_MIG_DISABLE) return true;
+  unsigned places = 0;
+  if (NVML_FUNCTION(library, nvmlDeviceGetMaxMigDeviceCount)(card, &places) != NVML_SUCCESS) return false;
+  bool whole = true;
+  for (unsigned place = 0; place < places; ++place) {
+    nvmlDevice_t instance = nullptr;
+    const nvmlReturn_t found =
+        NVML_FUNCTION(library, nvmlDeviceGetMigDeviceHandleByIndex)(card, place, &instance);
+    if (found != NVML_SUCCESS) {
+      whole &= found == NVML_ERROR_NOT_FOUND;
+      continue;
+    }
+    // "NVIDIA A100-SXM4-40GB MIG 1g.5gb"
+    const std::string name = nvml_text(NVML_FUNCTION(library, nvmlDeviceGetName), instance);
+    const std::string uuid = nvml_text(NVML_FUNCTION(library, nvmlDeviceGetUUID), instance);
+    if (name.empty() || uuid.empty()) {
+      whole = false;
+    } else {
+      instances.push_back({.uuid = uuid, .profile = name.substr(name.rfind(' ') + 1)});
+    }
+  }
+  return whole;
+}
+
+CardState read_card(void* library, nvmlDevice_t card) {
+  CardState state{.uuid = nvml_text(NVML_FUNCTION(library, nvmlDeviceGetUUID), card),
+                  .name = nvml_text(NVML_FUNCTION(library, nvmlDeviceGetName), card),
+                  .processes = processes_on(library, card)};
+  if (const auto memory = memory_on(library, card)) {
+    state.memory = bytes(memory->total);
+    state.used_memory = bytes(memory->used);
+  }
+  state.mig_known = read_mig_instances(library, card, state.mig);
+  return state;
+}
+
+}  // namespace
+
+// The library stays loaded: it starts threads of its own.
+Nvml::Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_LAZY)) {
+  if (NVML_FUNCTION(library_, nvmlInit_v2)() != NVML_SUCCESS) library_ = nullptr;
+}
+
+Nvml::~Nvml() {
+  NVML_FUNCTION(library_, nvmlShutdown)();
+}
+
+std::string Nvml::driver_version() const {
+  return nvml_text(NVML_FUNCTION(library_, nvmlSystemGetDriverVersion));
+}
+
+std::vector<CardState> Nvml::cards() const {
+  unsigned count = 0;
+  if (NVML_FUNCTION(library_, nvmlDeviceGetCount_v2)(&count) != NVML_SUCCESS) return {};
+  // A card that cannot be read keeps its place, so that the others keep their numbers.
+  std::vector<CardState> cards(count, {.mig_known = false});
+  for (unsigned index = 0; index < count; ++index) {
+    nvmlDevice_t card = nullptr;
+    if (NVML_FUNCTION(library_, nvmlDeviceGetHandleByIndex_v2)(index, &card) == NVML_SUCCESS)
+      cards[index] = read_card(library_, card);
+    cards[index].number = static_cast<int>(index);
+  }
+  return cards;
+}
+
+std::optional<Bytes> Nvml::used_memory(const std::string& uuid) const {
+  nvmlDevice_t card = handle_of(library_, uuid);
+  const auto memory = card == nullptr ? std::nullopt : memory_on(library_, card);
+  return memory ? std::optional(bytes(memory->used)) : std::nullopt;
+}
+
+std::optional<std::vector<std::string>> Nvml::throttling(const std::string& uuid) const {
+  // CUDA 13 deprecates this name, but toolkits and drivers before CUDA 12.2 have no other.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  const auto ask = NVML_FUNCTION(library_, nvmlDeviceGetCurrentClocksThrottleReasons);
+#pragma GCC diagnostic pop
+  nvmlDevice_t card = handle_of(library_, uuid);
+  unsigned long long bits = 0;
+  if (card == nullptr || ask(card, &bits) != NVML_SUCCESS) return std::nullopt;
+  std::vector<std::string> reasons;
+  for (const auto& [bit, reason] : throttle_reasons) {
+    if ((bits & bit) != 0) reasons.emplace_back(reason);
+  }
+  return reasons;
+}
+
+}  // namespace cotenant

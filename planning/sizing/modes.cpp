@@ -1,0 +1,169 @@
+#include "planning/sizing/modes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "scenario/traced_card.hpp"
+#include "workloads/card_change.hpp"
+#include "workloads/demand.hpp"
+
+namespace cotenant::planning {
+namespace {
+
+class ModeTable {
+ public:
+  ModeTable(ModeComparison& comparison, SizingQuestion question)
+      : comparison_(comparison), question_(std::move(question)) {}
+
+  void fill() {
+    const GpuProfile& gpu = *question_.scenario.gpu;
+    for (std::size_t index = 0; index < sharing_modes.size(); ++index) {
+      const auto sharing = static_cast<Sharing>(index);
+      const SharingMode& mode = mode_of(sharing);
+      if (most_clients(gpu, mode) == 0) {
+        leave_out(sharing, mode.has_server ? "the card has no MPS" : "the card has no MIG");
+      } else if (mode.partitions) {
+        add_mig_layouts();
+      } else if (!mode.takes_turns || (mode.finishes_kernels && !gpu.slicing.preempts)) {
+        add(sharing);
+      } else if (!mode.finishes_kernels && gpu.slicing.preempts) {
+        for (const TimeSlice setting :
+             {TimeSlice::standard, TimeSlice::short_slice, TimeSlice::medium_slice, TimeSlice::long_slice}) {
+          if (offers(gpu, setting)) add(sharing, setting);
+        }
+      }
+    }
+  }
+
+ private:
+  static bool offers(const GpuProfile& gpu, TimeSlice setting) {
+    const SlicingCosts& costs = gpu.slicing;
+    const std::array slices{costs.slice, costs.short_slice, costs.medium_slice, costs.long_slice};
+    return slices.at(static_cast<std::size_t>(setting)) > 0s;
+  }
+
+  void leave_out(Sharing sharing, std::string reason) {
+    const std::string& gpu = question_.scenario.gpu->id;
+    const auto same = [&](const LeftOutMode& mode) { return mode.gpu == gpu && mode.reason == reason; };
+    if (std::ranges::none_of(comparison_.left_out, same))
+      comparison_.left_out.push_back({gpu, sharing, std::move(reason)});
+  }
+
+  void add(Sharing sharing, TimeSlice setting = TimeSlice::standard) {
+    if (auto reason = unsupported(question_.conditions.platform, sharing, setting))
+      return leave_out(sharing, std::move(*reason));
+    SizingQuestion question = question_;
+    question.scenario.sharing = sharing;
+    question.scenario.time_slice = setting;
+    for (Tenant& tenant : question.scenario.tenants) {
+      if (tenant.isolation > mode_of(sharing).isolation) {
+        return leave_out(
+            sharing, fmt::format("{} needs more isolation than {} gives", tenant.name, to_string(sharing)));
+      }
+      if (!mode_of(sharing).partitions) tenant.mig_profile.clear();
+      if (!mode_of(sharing).has_server) tenant.mps_thread_percent.reset();
+      tenant.mig_instance.clear();
+    }
+    try {
+      Sizing sizing = size(std::move(question));
+      if (sizing.interrupted) throw Interrupted();
+      sizing.question.on_progress = {};
+      comparison_.modes.push_back({.sizing = std::move(sizing)});
+    } catch (const InputError& impossible) {
+      leave_out(sharing, impossible.what());
+    }
+  }
+
+  // One layout for each size of the tenant's own instances; the others get the least that they need.
+  void add_mig_layouts() {
+    Scenario& scenario = question_.scenario;
+    Tenant& sized = scenario.tenants[question_.tenant];
+    for (Tenant& tenant : scenario.tenants) {
+      if (&tenant == &sized) continue;
+      Conditions conditions = question_.conditions;
+      if (tenant.slo.latency.empty()) conditions.best_effort = {tenant.name};
+      try {
+        tenant.mig_profile = smallest_mig_profile(scenario, tenant, conditions).value_or("");
+      } catch (const InputError& impossible) {
+        return leave_out(Sharing::mig, impossible.what());
+      }
+      if (tenant.mig_profile.empty())
+        return leave_out(Sharing::mig, fmt::format("{} fits on no MIG instance", tenant.name));
+    }
+    for (const MigProfile& profile : scenario.gpu->mig) {
+      sized.mig_profile = profile.name;
+      add(Sharing::mig);
+    }
+  }
+
+  ModeComparison& comparison_;
+  SizingQuestion question_;
+};
+
+void rank(std::span<ModeSizing> modes) {
+  const auto amount = [](const ModeSizing& mode) { return mode.sizing.amount_at(mode.sizing.answer); };
+  const auto best = std::ranges::max_element(modes, {}, amount);
+  if (best == modes.end() || amount(*best) == 0) return;
+  const double least_of_best = best->sizing.amount_at(best->sizing.cautious);
+  for (ModeSizing& mode : modes) {
+    mode.best = amount(mode) == amount(*best);
+    if (&mode == &*best || !mode.sizing.hopeful) continue;
+    // A wide interval says that little is known, and not that two answers are alike.
+    constexpr double alike = 0.9;
+    mode.tied =
+        amount(mode) >= alike * amount(*best) && mode.sizing.amount_at(mode.sizing.hopeful) >= least_of_best;
+    best->tied = best->tied || mode.tied;
+  }
+}
+
+}  // namespace
+
+void check_comparable(const Scenario& scenario, const ComparedGpu& gpu) {
+  if (gpu.slowdown || is_same_model(gpu.profile->name, scenario.gpu->name)) return;
+  for (const Tenant& tenant : scenario.tenants) {
+    if (!is_traced(tenant)) continue;
+    throw InputError(
+        fmt::format("--against {0}: the kernel times of {1} are those of the {2}. Say how many times as long "
+                    "they take on the {3}, as in --against {0}=2.5",
+                    gpu.profile->id, tenant.name, scenario.gpu->name, gpu.profile->name));
+  }
+}
+
+ModeComparison compare_modes(const SizingQuestion& question, const std::vector<ComparedGpu>& gpus,
+                             const std::function<void(double)>& on_progress) {
+  ModeComparison comparison;
+  constexpr std::size_t modes_without_mig = 6;
+  double expected = 0;
+  for (const ComparedGpu& gpu : gpus)
+    expected += static_cast<double>(modes_without_mig + gpu.profile->mig.size());
+  for (const ComparedGpu& gpu : gpus) {
+    SizingQuestion on_gpu = question;
+    on_gpu.scenario.gpu = gpu.profile;
+    on_gpu.on_progress = [&](double done) {
+      on_progress((static_cast<double>(comparison.modes.size()) + done) / expected);
+    };
+    for (Tenant& tenant : on_gpu.scenario.tenants) {
+      workloads::apply_memory_share(tenant, *gpu.profile);
+      tenant = workloads::slowed(std::move(tenant), gpu.slowdown.value_or(1));
+    }
+    if (!gpu.slowdown && !is_same_model(gpu.profile->name, question.scenario.gpu->name)) {
+      comparison.warnings.push_back(
+          fmt::format("a block takes its written time on {0} as on {1}; for kernels that take twice as long, "
+                      "say --against {0}=2",
+                      gpu.profile->id, question.scenario.gpu->id));
+    }
+    const std::size_t first = comparison.modes.size();
+    try {
+      ModeTable(comparison, std::move(on_gpu)).fill();
+    } catch (const Interrupted&) {
+      comparison.interrupted = true;
+      break;
+    }
+    rank(std::span(comparison.modes).subspan(first));
+  }
+  return comparison;
+}
+
+}  // namespace cotenant::planning

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "planning/sizing/sizing.hpp"
+
+// One sizing question, asked of each way to share each GPU.
+namespace cotenant::planning {
+
+// Where kernels overlap hundreds can fit, and every count up to there is a trial.
+inline constexpr int default_max_replicas_compared = 64;
+
+struct ComparedGpu {
+  std::shared_ptr<const GpuProfile> profile;
+  // How many times as long kernels take on it as on the scenario's GPU. None: the user did not say.
+  std::optional<double> slowdown;
+};
+
+struct ModeSizing {
+  Sizing sizing;
+  bool best = false;  // On its GPU.
+  // It is within a tenth of the best on its GPU, and within the error; a best mode is tied if any other is.
+  bool tied = false;
+};
+
+struct LeftOutMode {
+  std::string gpu;
+  Sharing sharing = Sharing::time_slicing;
+  std::string reason;
+};
+
+struct ModeComparison {
+  std::vector<ModeSizing> modes;
+  std::vector<LeftOutMode> left_out;
+  std::vector<std::string> warnings;
+  bool interrupted = false;
+};
+
+// Throws an InputError if the speed of the scenario's traces on that GPU is unknown.
+void check_comparable(const Scenario& scenario, const ComparedGpu& gpu);
+
+ModeComparison compare_modes(const SizingQuestion& question, const std::vector<ComparedGpu>& gpus,
+                             const std::function<void(double)>& on_progress);
+
+}  // namespace cotenant::planning

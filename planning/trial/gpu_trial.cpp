@@ -1,0 +1,107 @@
+#include "planning/trial/gpu_trial.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "planning/trial/model_error.hpp"
+#include "planning/trial/worst_case.hpp"
+#include "sim/sharing/mig_layout.hpp"
+#include "workloads/demand.hpp"
+
+namespace cotenant::planning {
+namespace {
+
+bool shares_its_instance(const Scenario& scenario, const Tenant& tenant) {
+  if (tenant.mig_instance.empty()) return false;
+  return tenant.replicas > 1 ||
+         std::ranges::count(scenario.tenants, tenant.mig_instance, &Tenant::mig_instance) > 1;
+}
+
+bool mig_instances_fit(const Scenario& scenario) {
+  try {
+    sim::mig_layout(scenario);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+int replica_count(const Scenario& scenario) {
+  int count = 0;
+  for (const Tenant& tenant : scenario.tenants) count += tenant.replicas;
+  return count;
+}
+
+const Tenant* exposed_tenant(const Scenario& scenario) {
+  if (replica_count(scenario) == 1) return nullptr;
+  const auto exposed = std::ranges::find_if(scenario.tenants, [&](const Tenant& tenant) {
+    const bool sliced = scenario.mode().partitions && shares_its_instance(scenario, tenant);
+    return tenant.isolation > (sliced ? Isolation::faults : scenario.mode().isolation);
+  });
+  return exposed == scenario.tenants.end() ? nullptr : &*exposed;
+}
+
+Criteria configure(Scenario& scenario, const Conditions& conditions, int slots) {
+  Criteria criteria{.headroom = conditions.headroom,
+                    .model_error = model_error_of(scenario).relative,
+                    .best_effort = conditions.best_effort};
+  if (divides_equally(conditions.platform, scenario.sharing)) {
+    // The plugin rounds both down, to whole percent and MiB.
+    for (Tenant& tenant : scenario.tenants) tenant.mps_thread_percent = std::max(1, 100 / slots);
+    criteria.replica_memory_limit = mebibyte * (scenario.gpu->memory.count / slots / mebibyte.count);
+  }
+  if (scenario.mode().partitions && mig_instances_fit(scenario)) {
+    const std::vector<Replica> replicas = replicas_of(scenario);
+    for (const sim::MigInstance& instance : sim::mig_layout(scenario)) {
+      for (const ReplicaIndex replica : instance.replicas)
+        scenario.tenants[replicas[replica].tenant].mig_profile = instance.profile->name;
+    }
+  }
+  return criteria;
+}
+
+std::optional<Miss> refusal(const Scenario& scenario, ClusterPlatform platform, int slots) {
+  if (const Tenant* tenant = exposed_tenant(scenario)) {
+    return Miss{
+        Limit::clients, tenant->name,
+        fmt::format("{} needs more isolation than {} gives", tenant->name, to_string(scenario.sharing))};
+  }
+  if (scenario.mode().has_server) {
+    const int clients = scenario.gpu->driver.mps_clients;
+    const int by_plugin = scenario.gpu->generation < Generation::turing ? plugin_mps_replicas_before_turing
+                                                                        : plugin_mps_replicas;
+    const int most = platform == ClusterPlatform::kubernetes ? std::min(clients, by_plugin) : clients;
+    if (slots > most) return Miss{Limit::clients, "", fmt::format("MPS takes at most {} clients", most)};
+  }
+  if (scenario.mode().partitions && !mig_instances_fit(scenario)) {
+    return Miss{Limit::clients, "", "the card has no room for another MIG instance"};
+  }
+  return std::nullopt;
+}
+
+Trial try_gpu(Scenario scenario, const Conditions& conditions, int slots) {
+  if (auto miss = refusal(scenario, conditions.platform, slots)) return {.miss = std::move(miss)};
+  const Criteria criteria = configure(scenario, conditions, slots);
+  return worst_case(scenario, criteria, conditions.effort);
+}
+
+std::optional<std::string> smallest_mig_profile(Scenario scenario, const Tenant& tenant,
+                                                const Conditions& conditions) {
+  std::vector<MigProfile> profiles = scenario.gpu->mig;
+  std::ranges::stable_sort(profiles, {}, [](const MigProfile& profile) {
+    return std::pair(profile.memory_slices, profile.compute_slices);
+  });
+  scenario.sharing = Sharing::mig;
+  scenario.tenants = {workloads::part_of(tenant, 1)};
+  scenario.tenants.front().mig_instance.clear();
+  for (const MigProfile& profile : profiles) {
+    scenario.tenants.front().mig_profile = profile.name;
+    if (try_gpu(scenario, conditions, 1).fits()) return profile.name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace cotenant::planning

@@ -1,0 +1,239 @@
+#include "planning/trial/stage.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/readable.hpp"
+#include "planning/parallel.hpp"
+#include "scenario/limits.hpp"
+#include "workloads/whole_logs.hpp"
+
+namespace cotenant::planning {
+namespace {
+
+// How often each tenant works in a run: as a rule, and where that costs too much.
+constexpr double usual_turns = 10;
+constexpr double fewest_turns = 2;
+constexpr double refinement_factor = 4;
+constexpr Duration longest_run = 24h;
+constexpr Duration longest_folded_run = limits::request_time;
+// Minutes of simulating.
+constexpr double most_launches_of_a_run = 2e10;
+
+Duration up_to_longest(double seconds) {
+  return from_seconds(std::min(seconds, to_seconds(longest_folded_run)));
+}
+
+double seconds_for_effect(const Stage& stage, std::size_t index, double turns) {
+  const Tenant& tenant = stage.scenario.tenants[index];
+  const double start = to_seconds(tenant.start);
+  if (const auto* log = std::get_if<Replay>(&tenant.arrivals))
+    return to_seconds(std::max(tenant.start, stage.scenario.warmup) + workloads::period_of(*log));
+  double cycles = std::max(turns / tenant.replicas, fewest_turns);
+  if (tenant.max_requests) cycles = std::min(cycles, static_cast<double>(*tenant.max_requests) + 1);
+  return start + to_seconds(stage.scenario.warmup) + cycles * to_seconds(stage.rhythms[index].cycle);
+}
+
+double seconds_for_percentiles(const Stage& stage, std::size_t index, const Effort& effort) {
+  const Tenant& tenant = stage.scenario.tenants[index];
+  double requests = 0;
+  for (const LatencyBound& bound : tenant.slo.latency) requests = std::max(requests, requests_for(bound));
+  return requests * effort.thoroughness / stage.runs / tenant.replicas *
+         to_seconds(stage.rhythms[index].cycle);
+}
+
+// The duration that gives each tenant the seconds that it needs. A tenant that is not folded has only the
+// time that folding keeps.
+template <typename Need>
+Duration duration_for(const Stage& stage, Need need) {
+  const double for_any = to_seconds(std::min(stage.scenario.duration, Scenario{}.duration));
+  double seconds = 0;
+  for (std::size_t index = 0; index < stage.rhythms.size(); ++index) {
+    const bool shortened = stage.folding && !stage.folding->is_rare(index);
+    seconds = std::max(
+        seconds, shortened ? std::max(need(index), for_any) / stage.folding->share_kept() : need(index));
+  }
+  return up_to_longest(seconds);
+}
+
+Duration duration_for_turns(const Stage& stage, double turns) {
+  return duration_for(stage, [&](std::size_t index) { return seconds_for_effect(stage, index, turns); });
+}
+
+// Folds as many of the rarest tenants as makes the trial cheapest. A cheap trial stays as it is.
+std::optional<Folding> best_folding(Stage stage, const Effort& effort) {
+  const Duration written = stage.scenario.duration;
+  const auto wanted = [&](std::size_t index) {
+    return std::max(seconds_for_effect(stage, index, usual_turns),
+                    seconds_for_percentiles(stage, index, effort));
+  };
+  const auto cost = [&] {
+    Stage whole = stage;
+    whole.scenario.duration = std::max(written, duration_for(stage, wanted));
+    return whole.runs * whole.launches();
+  };
+  double to_beat = cost() / 2;
+  if (to_beat < effort.launches / 40) return std::nullopt;
+
+  std::vector<std::size_t> rarest(stage.rhythms.size());
+  std::iota(rarest.begin(), rarest.end(), 0);
+  std::erase_if(rarest, [&](std::size_t index) {
+    return !Folding::can_fold(stage.scenario, stage.scenario.tenants[index]);
+  });
+  std::ranges::stable_sort(rarest, std::greater{}, wanted);
+  std::optional<Folding> best;
+  for (auto end = rarest.begin(); end++ != rarest.end();) {
+    stage.folding.emplace(stage.scenario, stage.rhythms, std::vector(rarest.begin(), end));
+    if (stage.folding->share_kept() > 0.25) break;
+    if (const double folded = cost(); folded < to_beat) {
+      to_beat = folded;
+      best = stage.folding;
+    }
+  }
+  return best;
+}
+
+// A long run tells as much as several short ones.
+void afford_runs(Stage& stage, const Effort& effort) {
+  const double affordable = std::min<double>(stage.runs, effort.launches / stage.launches());
+  stage.runs = std::max(static_cast<int>(affordable), std::min(stage.runs, effort.fewest_seeds));
+}
+
+void check_cost(const Stage& stage) {
+  if (stage.launches() <= most_launches_of_a_run) return;
+  std::size_t slowest = 0;
+  for (std::size_t index = 0; index < stage.rhythms.size(); ++index) {
+    if (seconds_for_effect(stage, index, fewest_turns) > seconds_for_effect(stage, slowest, fewest_turns))
+      slowest = index;
+  }
+  const Tenant& tenant = stage.scenario.tenants[slowest];
+  throw InputError(
+      tenant.where,
+      fmt::format("a run must last {} for {} to have its effect, which is too long to simulate beside "
+                  "its neighbours; {}",
+                  readable(stage.scenario.duration), tenant.name,
+                  std::holds_alternative<Replay>(tenant.arrivals)
+                      ? "name the busiest stretch of its log with `from` and `to`"
+                      : "write its work as shorter requests that come more often"));
+}
+
+bool only_memory_matters(const Scenario& scenario) {
+  return std::ranges::all_of(scenario.tenants, [](const Tenant& tenant) {
+    return tenant.slo.empty() && std::holds_alternative<ClosedLoop>(tenant.arrivals);
+  });
+}
+
+double launches_in(const Scenario& scenario, const Trial& trial) {
+  double launches = 1;
+  for (std::size_t index = 0; index < trial.tenants.size(); ++index)
+    launches += static_cast<double>(trial.tenants[index].requests) * launches_of(scenario.tenants[index]);
+  return launches;
+}
+
+}  // namespace
+
+Stage Stage::lasting(Duration duration) const {
+  Stage stage = *this;
+  stage.scenario.duration = duration;
+  stage.scenario.duration = workloads::in_whole_logs(stage.scenario);
+  return stage;
+}
+
+Duration Stage::shortest_unfolded() const {
+  Stage unfolded = *this;
+  unfolded.folding.reset();
+  return duration_for_turns(unfolded, fewest_turns);
+}
+
+double Stage::launches() const {
+  // The simulator looks up five times a second, even when nothing happens.
+  const double kept = folding ? 2 * folding->share_kept() : 1;
+  double per_second = 5 * kept;
+  for (std::size_t index = 0; index < rhythms.size(); ++index)
+    per_second += rhythms[index].launches_per_second * (folding && folding->is_rare(index) ? 1 : kept);
+  return per_second * to_seconds(scenario.duration);
+}
+
+std::vector<Sample> Stage::samples(std::size_t first, std::size_t count, int threads) const {
+  Scenario played = folding ? scenario : workloads::with_logs_repeated(scenario);
+  // Random numbers are drawn by name, and a name must not move an answer.
+  for (std::size_t index = 0; index < played.tenants.size(); ++index)
+    played.tenants[index].name = std::to_string(index);
+  std::vector<Sample> made(count);
+  parallel_for(count, threads, [&](std::size_t index) {
+    Scenario seeded = played;
+    seeded.seed += first + index;
+    made[index] = folding ? folding->sample(seeded) : simulated_sample(seeded);
+  });
+  return made;
+}
+
+Stage as_written(const Scenario& scenario, const Effort& effort) {
+  Stage stage{.scenario = workloads::without_silent_start(scenario),
+              .runs = only_memory_matters(scenario) ? 1 : effort.seeds};
+  stage.rhythms = rhythms_of(stage.scenario);
+  for (Tenant& tenant : stage.scenario.tenants) {
+    if (has_phase(tenant)) tenant.phases.assign(tenant.replicas, {});
+    // A request that is left unfinished counts as late, so it must be.
+    for (const LatencyBound& bound : tenant.slo.latency)
+      stage.scenario.drain = std::max(stage.scenario.drain, bound.limit);
+  }
+  stage = stage.lasting(scenario.duration);
+  stage.shortest = stage.scenario.duration;
+  return stage;
+}
+
+Stage long_enough(Stage stage, const Effort& effort) {
+  // In the long run all have started. Only a log's start says how it lies against the others.
+  for (Tenant& tenant : stage.scenario.tenants) {
+    if (!works_only_once(tenant) && !std::holds_alternative<Replay>(tenant.arrivals)) tenant.start = {};
+  }
+  if (is_steady(stage.scenario)) stage.folding = best_folding(stage, effort);
+  stage.shortest = duration_for_turns(stage, fewest_turns);
+  const Duration least = std::max(stage.scenario.duration, stage.shortest);
+  const Duration usual = duration_for_turns(stage, std::max(fewest_turns, usual_turns * effort.thoroughness));
+  const bool longer = usual > stage.scenario.duration || workloads::end_of_logs(stage.scenario) > 0s;
+
+  stage = stage.lasting(std::max(least, usual));
+  if (!longer) return stage;
+  afford_runs(stage, effort);
+  const double affordable = effort.launches / (stage.runs * stage.launches());
+  if (affordable < 1) stage = stage.lasting(std::max(least, scaled(usual, affordable)));
+  check_cost(stage);
+  return stage;
+}
+
+Trial pooled_trial(Stage stage, const Criteria& criteria, const Effort& effort) {
+  const bool steady = is_steady(stage.scenario);
+  std::vector<Sample> samples = stage.samples(0, stage.runs, effort.threads);
+  for (int refinements = effort.refinements;;) {
+    Trial trial = judge(stage.scenario, samples, criteria);
+    const double lacking = std::max(trial.shortfall, steady ? trial.unsettled : 0) * effort.thoroughness;
+    // A little over, or chance would leave the next round just short.
+    double factor = 1.2 * lacking;
+    if (lacking <= 1) {
+      if (!trial.close || refinements-- == 0) return trial;
+      factor = refinement_factor;
+    }
+    // A run that ends early cannot be lengthened, only repeated.
+    const auto runs = static_cast<double>(samples.size());
+    const double room = steady
+                            ? ratio(stage.folding ? longest_folded_run : longest_run, stage.scenario.duration)
+                            : refinement_factor * effort.seeds / runs;
+    const double affordable = std::min(room, effort.launches / launches_in(stage.scenario, trial));
+    if (affordable < 1.2) return trial;
+    factor = std::min(factor, affordable);
+    if (steady) {
+      stage = stage.lasting(lengthened(stage.scenario, factor).duration);
+      samples = stage.samples(0, samples.size(), effort.threads);
+    } else {
+      const auto more = static_cast<std::size_t>(std::ceil(runs * (factor - 1)));
+      std::ranges::move(stage.samples(samples.size(), more, effort.threads), std::back_inserter(samples));
+    }
+  }
+}
+
+}  // namespace cotenant::planning

@@ -1,0 +1,83 @@
+#include "planning/trial/worst_case.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "planning/trial/arrangement.hpp"
+#include "sim/simulate.hpp"
+#include "workloads/demand.hpp"
+#include "workloads/fit_workload.hpp"
+
+namespace cotenant::planning {
+namespace {
+
+// What a search varies comes last, so that a tenant keeps its random numbers from one trial to the next.
+std::vector<double> content_of(const Tenant& tenant) {
+  const workloads::WorkTimes times = workloads::mean_times(*tenant.work.front().workload);
+  const auto* loop = std::get_if<ClosedLoop>(&tenant.arrivals);
+  std::vector<double> content{to_seconds(times.gpu),
+                              to_seconds(times.host),
+                              launches_of(tenant),
+                              static_cast<double>(tenant.arrivals.index()),
+                              static_cast<double>(tenant.memory.value_or(Bytes{}).count),
+                              static_cast<double>(tenant.instances),
+                              static_cast<double>(tenant.batching.max_size),
+                              static_cast<double>(tenant.balancer),
+                              to_seconds(tenant.start)};
+  for (const LatencyBound& bound : tenant.slo.latency)
+    content.insert(content.end(), {bound.quantile.value_or(0), to_seconds(bound.limit)});
+  content.insert(content.end(), {tenant.slo.throughput_per_second.value_or(0),
+                                 loop != nullptr ? to_seconds(loop->think) : *workloads::rate_of(tenant),
+                                 static_cast<double>(tenant.replicas)});
+  return content;
+}
+
+Trial over_arrangements(const Stage& stage, const Criteria& criteria, const Effort& effort) {
+  Trial trial = pooled_trial(stage, criteria, effort);
+  if (!effort.searches_arrangements || !trial.fits()) return trial;
+  const std::optional<Stage> worst = worst_arrangement(stage, trial, criteria, effort);
+  if (!worst) return trial;
+  Trial other = pooled_trial(worst->lasting(trial.duration), criteria, effort);
+  return worse_of(std::move(trial), std::move(other));
+}
+
+Trial over_lengths(const Scenario& scenario, const Criteria& criteria, const Effort& effort) {
+  const Stage written = as_written(scenario, effort);
+  const Stage longer = long_enough(written, effort);
+  Trial trial = over_arrangements(longer, criteria, effort);
+  // What happens only once weighs less in a longer run.
+  const bool differs = longer.scenario.duration > written.scenario.duration || is_steady(longer.scenario);
+  if (!is_steady(written.scenario) && differs && trial.may_fit())
+    trial = worse_of(std::move(trial), over_arrangements(written, criteria, effort));
+  trial.shortest_run = longer.shortest_unfolded();
+  return trial;
+}
+
+}  // namespace
+
+std::vector<std::size_t> order_by_content(std::span<const Tenant> tenants) {
+  std::vector<std::vector<double>> contents(tenants.size());
+  std::ranges::transform(tenants, contents.begin(), content_of);
+  std::vector<std::size_t> order(tenants.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(
+      order, [&](std::size_t one, std::size_t other) { return contents[one] < contents[other]; });
+  return order;
+}
+
+Trial worst_case(const Scenario& scenario, const Criteria& criteria, const Effort& effort) {
+  // While the tenants still have their names.
+  sim::check(scenario);
+  const std::vector<std::size_t> order = order_by_content(scenario.tenants);
+  Scenario sorted = scenario;
+  for (std::size_t place = 0; place < order.size(); ++place)
+    sorted.tenants[place] = scenario.tenants[order[place]];
+  Trial trial = over_lengths(sorted, criteria, effort);
+  std::vector<TenantTrial> tenants(order.size());
+  for (std::size_t place = 0; place < order.size(); ++place)
+    tenants[order[place]] = std::move(trial.tenants[place]);
+  trial.tenants = std::move(tenants);
+  return trial;
+}
+
+}  // namespace cotenant::planning

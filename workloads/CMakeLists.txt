@@ -1,0 +1,1 @@
+cotenant_module(workloads PUBLIC cotenant::sim cotenant::analysis cotenant::importers)

@@ -5,7 +5,7 @@ type Maybe<T> = T | null;
 interface Card {
   name: string;
   sm_count: number;
-  memory_bytes: NonNullable<Maybe<number>>;
+  memory_bytes: Maybe<number>;
   driver: Maybe<string>;
   compute_mode: Maybe<string>;
   throttling: Maybe<string[]>;
@@ -94,7 +94,7 @@ interface Alone {
 }
 
 interface Wait {
-  tenant: NonNullable<Maybe<string>>;
+  tenant: Maybe<string>;
   us: number;
 }
 

@@ -19,9 +19,9 @@ function blameParts(result, self, blame) {
   const others = blame.waiting_for.map(({ tenant, us }) => {
     const index = result.tenants.findIndex(({ name }) => name === tenant);
     return {
-      label: index === self ? 'waiting for its other replicas' : `waiting for ${tenant}`,
+      label: index === self ? 'waiting for its other replicas' : `waiting for ${tenant ?? 'other tenants'}`,
       us,
-      colour: seriesColour(index),
+      colour: tenant === null ? 'faint' : seriesColour(index),
     };
   });
   return [...OWN_PARTS.map((part) => ({ ...part, us: blame[part.key] })), ...others].filter(
@@ -45,7 +45,7 @@ function blameMatrix(result, which) {
   const blamed = result.tenants.flatMap(({ name, blame }, index) =>
     blame[which] ? [{ name, index, blame: blame[which] }] : [],
   );
-  /** @type {Map<string, number>} */
+  /** @type {Map<Maybe<string>, number>} */
   const shares = new Map();
   for (const { blame } of blamed) {
     for (const { tenant, us } of blame.waiting_for)
@@ -109,7 +109,7 @@ function culpritSentence(result) {
   } = byUrgency(result.tenants)[0].tenant;
   const culprit = slowest?.waiting_for.at(0);
   if (!slowest || !culprit) return null;
-  const whom = culprit.tenant === name ? 'its other replicas' : culprit.tenant;
+  const whom = culprit.tenant === name ? 'its other replicas' : (culprit.tenant ?? 'other tenants');
   const queued = slowest.queue_us / slowest.latency_us;
   return (
     `The slowest 1% of the requests of ${name} spent ${percent(culprit.us / slowest.latency_us)} of their time waiting for ${whom}` +

@@ -2,7 +2,7 @@
 
 const GIBIBYTE = 1024 ** 3;
 
-/** @param {Child} name @param {MemoryUse} use @param {string} shade @param {number} capacity */
+/** @param {Child} name @param {MemoryUse} use @param {string} shade @param {Maybe<number>} capacity */
 function memoryRow(name, use, shade, capacity) {
   if (use.total === null || use.contexts === null || use.allocated === null || !capacity) {
     const sizes = [use.contexts, use.allocated, use.total].map((size) =>
@@ -48,6 +48,7 @@ function memoryChart(run) {
   const last = run.packed.tables.memory.cut_at_us ?? run.end;
   if (last > begin[begin.length - 1]) steps.set(last, sum);
   const values = [...steps.values()];
+  const capacity = run.result.gpu.memory_bytes;
   return lineChart({
     title: 'Over time',
     description: 'GPU memory in use over time',
@@ -58,7 +59,7 @@ function memoryChart(run) {
       { label: 'total', colour: 'series-0', style: 'stepped', values: values.map((use) => use.total) },
       { label: 'contexts', colour: 'faint', style: 'stepped', values: values.map((use) => use.contexts) },
     ],
-    limits: [{ label: `the GPU has ${bytes(run.result.gpu.memory_bytes)}`, y: run.result.gpu.memory_bytes }],
+    limits: capacity ? [{ label: `the GPU has ${bytes(capacity)}`, y: capacity }] : [],
   });
 }
 

@@ -12,9 +12,6 @@ namespace {
 using namespace cotenant;
 using namespace cotenant::results;
 
-// These can be null, but the scripts pass them on without a test.
-const std::set<std::string> null_unchecked{"Card.memory_bytes", "Wait.tenant"};
-
 class Declarations {
  public:
   template <typename... Kinds>
@@ -26,7 +23,6 @@ class Declarations {
 
  private:
   struct Members {
-    std::string owner;
     std::vector<std::string> lines;
     std::string base;
   };
@@ -49,9 +45,7 @@ class Declarations {
   }
 
   void add(Members& members, const char* key, const auto& field) {
-    const bool plain = null_unchecked.contains(members.owner + "." + key);
-    members.lines.push_back(
-        fmt::format("{}: {}", key, plain ? fmt::format("NonNullable<{}>", type_of(field)) : type_of(field)));
+    members.lines.push_back(fmt::format("{}: {}", key, type_of(field)));
   }
   template <typename T>
   void add(Members& members, const char* key, const Added<T>&) {
@@ -68,7 +62,7 @@ class Declarations {
     static const std::regex affixes(".*::|(Entry|Document)$");
     const std::string full_name = boost::core::demangle(typeid(T).name());
     std::string name = std::regex_replace(full_name, affixes, "");
-    Members members{.owner = name};
+    Members members;
     if constexpr (requires { T::kind; })
       members.lines = {"version: number", fmt::format("kind: '{}'", T::kind), "generator: string"};
     for_each_field(entry, [&](const char* key, const auto& field) { add(members, key, field); });

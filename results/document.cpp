@@ -74,7 +74,7 @@ class Reader {
 
   void read(HasFields auto& entry) const {
     require(value_->is_object(), "an object");
-    for_each_field(entry, [this](const char* key, auto& field) { read_field(key, field); });
+    for_each_field(entry, [this](const char* key, auto& field) { this->read_field(key, field); });
   }
   template <typename T>
   void read(std::vector<T>& items) const {

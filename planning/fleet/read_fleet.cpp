@@ -66,6 +66,7 @@ std::vector<Tenant> tenants_on(const Fleet& fleet, const GpuType& type) {
       allowed, *type.profile, type.slowdown,
       fmt::format("`slowdown: 2.5` for the GPU type {} on line {}", type.name, type.where.line));
   std::vector<Tenant> tenants;
+  tenants.reserve(fleet.services.size());
   auto next = allowed.begin();
   for (const Service& service : fleet.services)
     tenants.push_back(service.may_use(type) ? *next++ : service.tenant);

@@ -197,7 +197,7 @@ std::optional<Stage> worst_arrangement(const Stage& stage, const Trial& in_step,
         candidates.push_back(proposer.reordered(worst));
       } else {
         const bool explores = round == 0 || number % 4 == 0;
-        candidates.push_back(explores ? proposer.fresh(round * candidates_of_a_round + number)
+        candidates.push_back(explores ? proposer.fresh(std::size_t{candidates_of_a_round} * round + number)
                                       : proposer.near(worst));
       }
     }

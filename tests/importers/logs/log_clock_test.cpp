@@ -34,6 +34,7 @@ std::vector<Replay> replays_of(const std::vector<LoggedTenant>& tenants) {
   Scenario scenario = read_scenario(scratch.write("scenario.yaml", text));
   importers::import_files(scenario);
   std::vector<Replay> replays;
+  replays.reserve(scenario.tenants.size());
   for (const Tenant& tenant : scenario.tenants) replays.push_back(std::get<Replay>(tenant.arrivals));
   return replays;
 }

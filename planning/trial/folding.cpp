@@ -66,10 +66,11 @@ TenantSample weighed(const TenantSample& busy, const TenantSample& idle, double 
 Folding::Folding(const Scenario& scenario, std::span<const Rhythm> rhythms, std::vector<std::size_t> rare)
     : rare_(std::move(rare)) {
   const std::size_t replicas = replicas_of(scenario).size();
+  const double load = highest_load(rhythms);
   std::optional<Duration> beat;
   for (std::size_t index = 0; index < rhythms.size(); ++index) {
     cycles_.push_back(rhythms[index].cycle);
-    effects_.push_back(effect_of(rhythms[index], replicas, highest_load(rhythms)));
+    effects_.push_back(effect_of(rhythms[index], replicas, load));
     if (is_rare(index)) continue;
     const Arrivals& arrivals = scenario.tenants[index].arrivals;
     if (const auto* periodic = std::get_if<Periodic>(&arrivals))

@@ -82,12 +82,14 @@ class Sampler final : public Sink {
   void let_buffers_coincide() {
     // The size of an instance is not known here.
     const Bytes card = scenario_->mode().partitions ? Bytes{} : scenario_->gpu->memory;
+    std::vector<Bytes> own;
+    own.reserve(scenario_->tenants.size());
+    for (const Tenant& tenant : scenario_->tenants)
+      own.push_back(tenant.memory.value_or(Bytes{}) + buffers_of(tenant, card) * tenant.instances);
     Bytes all;
     for (std::size_t index = 0; index < replicas_.size(); ++index) {
-      const Tenant& tenant = scenario_->tenants[replicas_[index].tenant];
-      if (works_only_once(tenant)) continue;
-      const Bytes held =
-          contexts_[index] + tenant.memory.value_or(Bytes{}) + buffers_of(tenant, card) * tenant.instances;
+      if (works_only_once(scenario_->tenants[replicas_[index].tenant])) continue;
+      const Bytes held = contexts_[index] + own[replicas_[index].tenant];
       Bytes& most = sample_.tenants[replicas_[index].tenant].replica_memory;
       most = std::max(most, held);
       all += held;

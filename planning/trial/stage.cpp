@@ -85,8 +85,10 @@ std::optional<Folding> best_folding(Stage stage, const Effort& effort) {
   });
   std::ranges::stable_sort(rarest, std::greater{}, wanted);
   std::optional<Folding> best;
-  for (auto end = rarest.begin(); end++ != rarest.end();) {
-    stage.folding.emplace(stage.scenario, stage.rhythms, std::vector(rarest.begin(), end));
+  std::vector<std::size_t> rare;
+  for (const std::size_t index : rarest) {
+    rare.push_back(index);
+    stage.folding.emplace(stage.scenario, stage.rhythms, rare);
     if (stage.folding->share_kept() > 0.25) break;
     if (const double folded = cost(); folded < to_beat) {
       to_beat = folded;
@@ -181,9 +183,7 @@ Stage as_written(const Scenario& scenario, const Effort& effort) {
     for (const LatencyBound& bound : tenant.slo.latency)
       stage.scenario.drain = std::max(stage.scenario.drain, bound.limit);
   }
-  stage = stage.lasting(scenario.duration);
-  stage.shortest = stage.scenario.duration;
-  return stage;
+  return stage.lasting(scenario.duration);
 }
 
 Stage long_enough(Stage stage, const Effort& effort) {

@@ -23,7 +23,8 @@ struct KernelRun {
     return host_origin + scaled(list->host_time[launch], host_factor);
   }
   // From when the GPU knows of the launch.
-  [[nodiscard]] Instant visible(int launch) const {
+  // Asked for every launch, and the compiler would make a call of it.
+  [[nodiscard, gnu::always_inline]] Instant visible(int launch) const {
     if (list->bundles.empty()) return std::max(call_time(launch + 1), submitted) + launch_to_start;
     const LaunchList::Bundle& bundle = list->bundles[launch];
     const Instant early = host_origin + scaled(bundle.awaited_launch, host_factor) - bundle.lead;

@@ -64,11 +64,7 @@ std::optional<Solution> dive(const Problem& problem, MixPool& pool, Random& rand
     const Solution batch = most_used(relaxed, rest, pool);
     pool.test(nodes_of(batch), care);
     for (const Choice& choice : batch) {
-      if (pool.verdict_on(choice.node) != MixPool::Verdict::holds) continue;
-      take(rest, choice, fleet);
-      if (choice.host != Choice::no_host)
-        std::erase_if(solution, [&](const Choice& older) { return older.host == choice.host; });
-      solution.push_back(choice);
+      if (pool.verdict_on(choice.node) == MixPool::Verdict::holds) adopt(solution, rest, choice, fleet);
     }
   }
   return price_of(solution, problem, fleet) < to_beat * cheaper_by ? std::optional(solution) : std::nullopt;

@@ -25,6 +25,7 @@ class MixPool {
       : judge_(judge), margin_(margin), threads_(threads), screen_(judge, margin) {}
 
   [[nodiscard]] const Fleet& fleet() const { return judge_.fleet(); }
+  [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] const Screen& screen() const { return screen_; }
   [[nodiscard]] bool allows(const Node& node) const { return judge_.allows(node); }
 

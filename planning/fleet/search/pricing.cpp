@@ -1,8 +1,10 @@
 #include "planning/fleet/search/pricing.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "base/interrupt.hpp"
+#include "planning/parallel.hpp"
 
 namespace cotenant::planning {
 namespace {
@@ -11,6 +13,9 @@ namespace {
 constexpr std::size_t most_starts = 120;
 constexpr std::size_t most_offers = 90;
 
+// Far quicker to seed than Random.
+using Draws = std::minstd_rand;
+
 struct Offer {
   Share share;  // Its count is how many are wanted.
   double price = 0;
@@ -18,7 +23,7 @@ struct Offer {
 
 // Up to that many of them, at random.
 template <typename Item>
-std::vector<Item> drawn_from(std::vector<Item> items, std::size_t most, Random& random) {
+std::vector<Item> drawn_from(std::vector<Item> items, std::size_t most, auto& random) {
   const std::size_t count = std::min(most, items.size());
   for (std::size_t index = 0; index < count; ++index)
     std::swap(items[index], items[index + random() % (items.size() - index)]);
@@ -53,12 +58,19 @@ class MixBuilder {
       for (const Offer& first : drawn_from(offers_[type], most_starts, random_))
         starts.push_back({{type, {{first.share.service, first.share.replicas, 1}}}});
     }
+    // The second try looks less at the price, so it finds other company for the same start.
+    constexpr std::array noises{0.1, 0.6};
+    // Each try has its own draws, so that the number of threads changes nothing.
+    std::vector<Random::result_type> seeds(starts.size() * noises.size());
+    std::ranges::generate(seeds, std::ref(random_));
+    std::vector<std::optional<Choice>> tries(seeds.size());
+    parallel_for(tries.size(), pool_.threads(), [&](std::size_t index) {
+      tries[index] =
+          filled(starts[index / noises.size()], noises.at(index % noises.size()), Draws(seeds[index]));
+    });
     std::vector<Choice> choices;
-    for (const Choice& start : starts) {
-      // The second try looks less at the price, so it finds other company for the same start.
-      for (const double noise : {0.1, 0.6}) {
-        if (std::optional<Choice> choice = filled(start, noise)) choices.push_back(*std::move(choice));
-      }
+    for (std::optional<Choice>& choice : tries) {
+      if (choice) choices.push_back(*std::move(choice));
     }
     return choices;
   }
@@ -78,9 +90,9 @@ class MixBuilder {
   }
 
   // Adds whatever pays most for the room that it takes, and keeps the best of all that it saw on the way.
-  std::optional<Choice> filled(Choice choice, double noise) {
+  [[nodiscard]] std::optional<Choice> filled(Choice choice, double noise, Draws draws) const {
     const Screen& screen = pool_.screen();
-    std::vector<Offer> offers = drawn_from(offers_[choice.node.type], most_offers, random_);
+    std::vector<Offer> offers = drawn_from(offers_[choice.node.type], most_offers, draws);
     const bool for_each_gpu = noise > 0.5;
     double worth = prices_.of(added_by(choice, problem_));
     double fullness = screen.fullness(choice.node, MixPool::usual_limit);
@@ -106,7 +118,7 @@ class MixBuilder {
         const double taken =
             after - fullness + more.count * std::max({std::min(load.gpu_share(), 1.0), load.memory, 0.01});
         const double rate =
-            gain / std::max(taken, 1e-3) * (1 + noise * static_cast<double>(random_()) / Random::max());
+            gain / std::max(taken, 1e-3) * (1 + noise * static_cast<double>(draws()) / Draws::max());
         if (rate > best_rate) {
           best_rate = rate;
           next = {more, gain, after};

@@ -68,6 +68,13 @@ void take(Problem& problem, const Choice& choice, const Fleet& fleet) {
   --supply.idle;
 }
 
+void adopt(Solution& solution, Problem& problem, const Choice& choice, const Fleet& fleet) {
+  take(problem, choice, fleet);
+  if (choice.host != Choice::no_host)
+    std::erase_if(solution, [&](const Choice& older) { return older.host == choice.host; });
+  solution.push_back(choice);
+}
+
 double price_beyond_count(const Fleet& fleet) {
   constexpr double beyond_any_saving = 1000;
   return beyond_any_saving * std::ranges::max(fleet.types, {}, &GpuType::machine_cost).machine_cost();

@@ -55,6 +55,9 @@ std::optional<Choice> trimmed(const Choice& choice, const Problem& problem);
 // What is left to do after a choice that is trimmed.
 void take(Problem& problem, const Choice& choice, const Fleet& fleet);
 
+// Takes it, and adds it to the solution in place of an earlier choice for its host.
+void adopt(Solution& solution, Problem& problem, const Choice& choice, const Fleet& fleet);
+
 // Of a machine that is not to be had. A search takes one only where nothing else will do, which shows the
 // shortfall.
 double price_beyond_count(const Fleet& fleet);

@@ -25,6 +25,7 @@ struct ReplicaLoad {
   bool has_rules = false;
 
   [[nodiscard]] double gpu_share() const { return requests_per_second * instances * on_gpu; }
+  [[nodiscard]] double shape_at(std::size_t part) const { return shape.size() == 1 ? 1 : shape[part]; }
 };
 
 // Of a share that holds alone on that type.

@@ -10,34 +10,6 @@ namespace {
 
 constexpr double far_too_full = 1e3;
 
-double shape_at(const ReplicaLoad& load, std::size_t part) {
-  return load.shape.size() == 1 ? 1 : load.shape[part];
-}
-
-// The GPU as a queue whose customers take turns. Gives how many of the neighbours want it at a time, and how
-// long each then keeps it.
-struct Crowd {
-  double contexts = 0;
-  double turn = 0;
-  double open_load = 0;  // Of those that do not yield, `own` among them.
-};
-
-Crowd crowd_at(const ReplicaLoad& own, const auto& neighbours, std::size_t part) {
-  Crowd crowd{.open_load = own.yields ? 0 : own.gpu_share() * shape_at(own, part)};
-  double load = 1e-12;
-  double replicas = 0;
-  for (const auto& [other, count] : neighbours) {
-    const double share = other->gpu_share() * shape_at(*other, part) * count;
-    load += share;
-    replicas += count;
-    crowd.turn += share * other->on_gpu / other->turns;
-    if (!other->yields) crowd.open_load += share;
-  }
-  crowd.turn /= load;
-  crowd.contexts = std::min(replicas, load / std::max(0.02, 1 - crowd.open_load));
-  return crowd;
-}
-
 }  // namespace
 
 Screen::Screen(MixJudge& judge, Margin margin)
@@ -74,22 +46,35 @@ const ReplicaLoad* Screen::load(int type, const Share& share) const {
   return nullptr;
 }
 
-// Empty if one of them does not hold alone.
-const Screen::Loads& Screen::loads_of(const Node& node) const {
-  loads_.clear();
+Screen::Loads Screen::loads_of(const Node& node) const {
+  Loads loads;
   for (const Share& share : node.mix) {
     const ReplicaLoad* const one = load(node.type, share);
-    if (one == nullptr) return loads_ = {};
-    loads_.emplace_back(one, share.count);
+    if (one == nullptr) {
+      loads.clear();
+      break;
+    }
+    loads.emplace_back(one, share.count);
   }
-  return loads_;
+  return loads;
 }
 
-const Screen::Loads& Screen::neighbours_of(const Node& node, const Loads& all, std::size_t index) const {
-  Loads& others = neighbours_ = all;
-  --others[index].second;
+Crowd Screen::crowd_of(const Loads& loads) {
+  std::size_t parts = 1;
+  for (const auto& [load, count] : loads) parts = std::max(parts, load->shape.size());
+  Crowd crowd(parts);
+  for (const auto& [load, count] : loads) crowd.add(*load, count);
+  return crowd;
+}
+
+Crowd Screen::neighbours_of(const Node& node, const Loads& loads, Crowd all, std::size_t index) const {
   const int gpus = judge_.fleet().types[node.type].gpus_in_a_node();
-  if (gpus == 1) return others;
+  if (gpus == 1) {
+    all.add(*loads[index].first, -1);
+    return all;
+  }
+  Loads others = loads;
+  --others[index].second;
   std::ranges::stable_sort(others, std::greater{},
                            [](const auto& other) { return other.first->gpu_share(); });
   int places = (replicas_in(node.mix) + gpus - 1) / gpus - 1;
@@ -97,34 +82,28 @@ const Screen::Loads& Screen::neighbours_of(const Node& node, const Loads& all, s
     count = std::min(count, places);
     places -= count;
   }
-  return others;
+  return crowd_of(others);
 }
 
-Strain Screen::growth_of(int type, const ReplicaLoad& own, const Loads& neighbours) const {
+Strain Screen::growth_of(int type, const ReplicaLoad& own, const Crowd& neighbours) const {
   // Of a percentile, in standard deviations.
   constexpr double far_out = 2.3;
-  std::size_t parts = own.shape.size();
-  int clients = 1;
-  for (const auto& [other, count] : neighbours) {
-    parts = std::max(parts, other->shape.size());
-    clients += count;
-  }
   // With an equal part of the threads, its kernels take longer even while the others idle.
   const bool confined = divides_equally(judge_.fleet().platform, judge_.fleet().types[type].sharing);
-  const double confinement = confined ? own.on_gpu * (clients - 1) / 2 : 0;
+  const double confinement = confined ? own.on_gpu * neighbours.replicas() / 2 : 0;
   const double peak = std::ranges::max(own.shape);
   Strain worst;
-  for (std::size_t part = 0; part < parts; ++part) {
-    const Crowd crowd = crowd_at(own, neighbours, part);
-    const double waits = own.turns * crowd.contexts;
-    const double delay = std::max(waits * crowd.turn, confinement);
-    const double rate = own.yields ? 0 : own.requests_per_second * shape_at(own, part);
+  for (std::size_t part = 0; part < neighbours.parts(); ++part) {
+    const Crowd::Rivals rivals = neighbours.rivals_of(own, part);
+    const double waits = own.turns * rivals.contexts;
+    const double delay = std::max(waits * rivals.turn, confinement);
+    const double rate = own.yields ? 0 : own.requests_per_second * own.shape_at(part);
     const double spare = 1 - rate * (own.request + delay);
     const double spare_alone =
         std::max(0.05, 1 - (own.yields ? 0 : own.requests_per_second * peak * own.request));
     const double queueing = spare_alone / std::max(spare, 0.02 * spare_alone);
-    const double matters = std::min(1.0, 4 * shape_at(own, part) / peak);
-    const double tail = (own.tail + delay + far_out * std::sqrt(waits) * crowd.turn) * queueing / own.tail;
+    const double matters = std::min(1.0, 4 * own.shape_at(part) / peak);
+    const double tail = (own.tail + delay + far_out * std::sqrt(waits) * rivals.turn) * queueing / own.tail;
     worst.latency = std::max(worst.latency, matters * (tail - 1));
     worst.pace = std::max(worst.pace, matters * delay / own.request);
   }
@@ -132,7 +111,7 @@ Strain Screen::growth_of(int type, const ReplicaLoad& own, const Loads& neighbou
 }
 
 double Screen::fullness(const Node& node, double limit) const {
-  const Loads& loads = loads_of(node);
+  const Loads loads = loads_of(node);
   if (loads.empty()) return far_too_full;
   const GpuType& type = judge_.fleet().types[node.type];
   const int gpus = type.gpus_in_a_node();
@@ -148,10 +127,11 @@ double Screen::fullness(const Node& node, double limit) const {
   }
   double fullness = std::max(memory, clients) - 1e-9;
   if (slots == 1) fullness = std::min(fullness, 1.0);
+  const Crowd all = crowd_of(loads);
   for (std::size_t index = 0; index < loads.size() && fullness <= 1 && slots > 1 && !type.mode().partitions;
        ++index) {
     const ReplicaLoad& own = *loads[index].first;
-    const Strain growth = growth_of(node.type, own, neighbours_of(node, loads, index));
+    const Strain growth = growth_of(node.type, own, neighbours_of(node, loads, all, index));
     const Strain factor = known_[node.type][node.mix[index].service].factor;
     for (const auto part : {&Strain::latency, &Strain::pace})
       fullness = std::max(fullness, own.strain.*part * factor.*part * growth.*part /
@@ -165,11 +145,12 @@ void Screen::learn(const Node& node, const std::vector<Strain>& strains, double 
   constexpr double telling_strain = 2.5;
   // How much the other services' lessons count against a service's own.
   constexpr double prior_weight = 0.5;
-  const Loads& loads = loads_of(node);
+  const Loads loads = loads_of(node);
   if (loads.empty() || judge_.fleet().types[node.type].mode().partitions) return;
+  const Crowd all = crowd_of(loads);
   for (std::size_t index = 0; index < strains.size(); ++index) {
     const ReplicaLoad& own = *loads[index].first;
-    const Strain growth = growth_of(node.type, own, neighbours_of(node, loads, index));
+    const Strain growth = growth_of(node.type, own, neighbours_of(node, loads, all, index));
     for (const auto& [part, lesson] :
          {std::pair(&Strain::latency, &Lessons::latency), {&Strain::pace, &Lessons::pace}}) {
       if (own.strain.*part == 0 || growth.*part < 0.05) continue;
@@ -184,14 +165,15 @@ void Screen::learn(const Node& node, const std::vector<Strain>& strains, double 
       }
     }
   }
-  const auto factor_from = [](const Lesson& own, const Lesson& all) {
-    return std::exp((own.sum + prior_weight * all.sum / (all.weight + 1)) / (own.weight + prior_weight));
+  const auto factor_from = [](const Lesson& own, const Lesson& common) {
+    return std::exp((own.sum + prior_weight * common.sum / (common.weight + 1)) /
+                    (own.weight + prior_weight));
   };
-  const Lessons& all = by_type_[node.type];
+  const Lessons& of_type = by_type_[node.type];
   for (Known& known : known_[node.type]) {
     if (!known.by_count.empty())
-      known.factor = {factor_from(known.lessons.latency, all.latency),
-                      factor_from(known.lessons.pace, all.pace)};
+      known.factor = {factor_from(known.lessons.latency, of_type.latency),
+                      factor_from(known.lessons.pace, of_type.pace)};
   }
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "planning/fleet/search/replica_load.hpp"
+#include <boost/container/small_vector.hpp>
+
+#include "planning/fleet/search/crowd.hpp"
 
 namespace cotenant::planning {
 
 // Guesses in well under a microsecond how a mix will fare, from a queueing formula that it scales to each
-// service by the simulations so far. It only chooses what is simulated, and accepts nothing. It is for one
-// thread.
+// service by the simulations so far. It only chooses what is simulated, and accepts nothing. Several threads
+// may ask it at once.
 class Screen {
  public:
   Screen(MixJudge& judge, Margin margin);
@@ -37,21 +39,21 @@ class Screen {
     Lessons lessons;
     Strain factor{1, 1};
   };
-  using Loads = std::vector<std::pair<const ReplicaLoad*, int>>;
+  // Allocating them would take longer than the formula.
+  using Loads = boost::container::small_vector<std::pair<const ReplicaLoad*, int>, 16>;
 
-  // On the worst GPU of the node for that share.
-  [[nodiscard]] const Loads& neighbours_of(const Node& node, const Loads& all, std::size_t index) const;
-  [[nodiscard]] const Loads& loads_of(const Node& node) const;
+  // Empty if one of them does not hold alone.
+  [[nodiscard]] Loads loads_of(const Node& node) const;
+  [[nodiscard]] static Crowd crowd_of(const Loads& loads);
+  // On the worst GPU of the node for that share. `all` is the crowd of all the loads.
+  [[nodiscard]] Crowd neighbours_of(const Node& node, const Loads& loads, Crowd all, std::size_t index) const;
   // By what part of itself each of its strains grows, as the formula has it.
-  [[nodiscard]] Strain growth_of(int type, const ReplicaLoad& own, const Loads& neighbours) const;
+  [[nodiscard]] Strain growth_of(int type, const ReplicaLoad& own, const Crowd& neighbours) const;
 
   MixJudge& judge_;
   Margin margin_;
   std::vector<std::vector<Known>> known_;  // By type and service.
   std::vector<Lessons> by_type_;
-  // What those two last gave. Allocating them anew would take longer than the formula.
-  mutable Loads neighbours_;
-  mutable Loads loads_;
 };
 
 }  // namespace cotenant::planning

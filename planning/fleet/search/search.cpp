@@ -10,7 +10,7 @@ namespace {
 
 // A linear program takes far more than twice as long at twice the size, and so many services already give
 // each other all the choice that they need.
-constexpr std::size_t most_in_a_block = 250;
+constexpr std::size_t most_in_a_block = 200;
 constexpr int rehearsals = 3;
 
 // Services are sorted by their work, so dealing them out gives each block some of every kind.
@@ -94,12 +94,7 @@ Search::Found Search::cheapest(const Problem& problem, double floor,
   const std::vector<std::vector<Want>> blocks = blocks_of(rest.wants);
   for (std::size_t index = 0; index < blocks.size(); ++index) {
     const Problem block = block_problem(rest, blocks[index], blocks.size() - index);
-    for (const Choice& choice : dived(block)) {
-      take(rest, choice, fleet);
-      if (choice.host != Choice::no_host)
-        std::erase_if(found.solution, [&](const Choice& older) { return older.host == choice.host; });
-      found.solution.push_back(choice);
-    }
+    for (const Choice& choice : dived(block)) adopt(found.solution, rest, choice, fleet);
     try {
       if (!problem.wants.empty() && problem.wants.size() <= few_services)
         improve_few(problem, floor, diligence, found);

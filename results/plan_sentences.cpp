@@ -53,6 +53,19 @@ std::string change_sentence(const planning::Change& change) {
                               : fmt::format("The current placement holds. After {}, ", moves);
 }
 
+void add_move_caveats(std::vector<std::string>& caveats, const planning::Change& change) {
+  if (change.lay_by) {
+    caveats.push_back(fmt::format(
+        "The moves need a further node for a while, {}: replicas wait there until their own node has room.",
+        *change.lay_by));
+  }
+  if (!change.repartitioned.empty()) {
+    caveats.push_back(fmt::format(
+        "The MIG layout of {} changes. The moves empty each such node first: apply its new layout only then.",
+        listed({change.repartitioned.begin(), change.repartitioned.end()})));
+  }
+}
+
 void add_margin_caveat(std::vector<std::string>& caveats, const planning::Plan& plan) {
   std::set<std::string> unsure;
   std::int64_t marginal = 0;
@@ -103,21 +116,7 @@ std::vector<std::string> caveats_of(const planning::Plan& plan) {
   std::vector<std::string> caveats;
   if (plan.interrupted)
     caveats.emplace_back("Interrupted: this plan holds, but the search for a cheaper one did not end.");
-  if (plan.change && plan.change->lay_by) {
-    caveats.push_back(
-        fmt::format("Some replicas block each other, so they wait on a further node, {}, during the moves.",
-                    *plan.change->lay_by));
-  }
-  std::set<std::string> repartitioned;
-  for (const planning::Move& move : plan.change ? plan.change->moves : std::vector<planning::Move>{}) {
-    if (move.from == move.to) repartitioned.insert(*move.to);
-  }
-  if (!repartitioned.empty()) {
-    caveats.push_back(
-        fmt::format("The MIG instances of {} change, which stops all pods there at once. A service with no "
-                    "replica elsewhere is down meanwhile.",
-                    listed({repartitioned.begin(), repartitioned.end()})));
-  }
+  if (plan.change) add_move_caveats(caveats, *plan.change);
   add_margin_caveat(caveats, plan);
   std::set<int> unchecked_types;
   for (const planning::PlannedNode& node : plan.nodes) {

@@ -127,6 +127,7 @@ void withhold_moves(Plan& plan) {
   change.moves.clear();
   change.more_moves.clear();
   change.lay_by.reset();
+  change.repartitioned.clear();
 }
 
 // By the numbers in their names, so that gpu-node-10 follows gpu-node-9.

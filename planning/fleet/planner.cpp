@@ -151,7 +151,8 @@ Layout Planner::repaired(Homes homes) {
   const auto may_take = [&](const Placed& placed) {
     const auto before =
         std::ranges::find(standing_, placed.site.name, [](const Placed& each) { return each.site.name; });
-    return homes == Homes::any || replicas_in(before->node.mix) == replicas_in(placed.node.mix);
+    return homes == Homes::any || (!fleet_.types[placed.node.type].mode().partitions &&
+                                   replicas_in(before->node.mix) == replicas_in(placed.node.mix));
   };
   const std::size_t closed = std::ranges::stable_partition(kept.layout, may_take).size();
   Problem problem =

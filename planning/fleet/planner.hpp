@@ -14,8 +14,9 @@ class Planner {
     bool optimal = false;
     bool interrupted = false;
   };
-  // The nodes in use that may take a replica. Where nobody leaves, nobody can be in its way.
-  enum class Homes { any, that_nobody_leaves };
+  // The nodes in use that may take a replica. Where nobody leaves, nobody can be in its way, unless the GPU
+  // must be emptied to get another MIG instance.
+  enum class Homes { any, without_detours };
   using Progress = std::function<void(double)>;
 
   // Finds what each service needs, and which pins conflict. `present` may be empty.

@@ -171,7 +171,7 @@ TEST_F(Replan, ARunningServiceWithNoPlaceIsNotStopped) {
   EXPECT_EQ(after["gpu_types"][0]["gpus_short"], 1);
 }
 
-TEST_F(Replan, AMigInstanceThatIsOutgrownRestartsItsGpuAndOneTooLargeStays) {
+TEST_F(Replan, AMigInstanceThatIsOutgrownEmptiesItsGpuAndOneTooLargeStays) {
   const auto with = [](const char* memory) {
     return fleet(light("a", "memory: 15GiB") + light("b", memory), "gpus: [{gpu: h100, sharing: mig}]");
   };
@@ -182,8 +182,33 @@ TEST_F(Replan, AMigInstanceThatIsOutgrownRestartsItsGpuAndOneTooLargeStays) {
   const json larger = replan(with("memory: 30GiB"));
   EXPECT_EQ(larger["current"]["faults"][0]["text"],
             "b needs a MIG instance of 3g.40gb, and has one of 1g.20gb");
-  ASSERT_EQ(larger["moves"].size(), 2);
-  EXPECT_EQ(larger["moves"][0]["from"], larger["moves"][0]["to"]);
+  EXPECT_EQ(larger["moves"].size(), 4);
+  bool was_empty = false;
+  follow(larger, [&](const Replicas& now) {
+    was_empty |= !now.contains("gpu-node-1");
+    EXPECT_LE(now.size(), 2) << "one further GPU takes both";
+    for (const char* name : {"a", "b"})
+      EXPECT_TRUE(std::ranges::any_of(now, [&](const auto& node) { return node.second.contains(name); }))
+          << name;
+  });
+  EXPECT_TRUE(was_empty);
+}
+
+TEST_F(Replan, NoServiceGoesDownForAnotherMigLayout) {
+  const auto mig = [](const char* more) {
+    return fmt::format("gpus: [{{gpu: h100, sharing: mig{}}}]", more);
+  };
+  const std::string two = light("a", "memory: 15GiB") + light("b", "memory: 15GiB");
+  plan(fleet(two, mig("")), "before");
+  const std::string three = two + light("c", "memory: 15GiB");
+  const json added = replan(fleet(three, mig("")));
+  EXPECT_EQ(added["moves"], json::parse(R"([{"service": "c", "from": null, "to": "gpu-node-2"}])"));
+  EXPECT_EQ(added["more_moves"][0]["gpus"], 1);
+  const json no_room = replan(fleet(three, mig(", count: 1")), {}, 1);
+  EXPECT_EQ(no_room["moves"], json::array());
+  EXPECT_THAT(no_room["text"].get<std::string>(), HasSubstr("no GPU on which"));
+  const json retired = replan(fleet(light("a", "memory: 15GiB"), mig("")));
+  EXPECT_EQ(retired["moves"].size(), 3) << "b stops, and a waits elsewhere while the layout changes";
 }
 
 TEST_F(Replan, ASwapTakesAFreeGpuOfAnotherTypeAsItsLayBy) {

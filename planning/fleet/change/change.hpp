@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "planning/fleet/change/present.hpp"
 
 namespace cotenant::planning {
@@ -18,6 +20,7 @@ struct Change {
   std::vector<Fault> faults;
   std::vector<Move> moves;
   std::optional<std::string> lay_by;
+  std::set<std::string> repartitioned;  // The nodes that get other MIG instances.
   // Why no moves are given although the present does not hold, or empty.
   std::string withheld;
   std::vector<Alternative> more_moves;  // Ever cheaper.

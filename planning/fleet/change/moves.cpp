@@ -11,17 +11,20 @@ struct Station {
   Node now;
   Mix planned;
   int most_replicas = 0;  // It has slots for what it holds before or after.
+  bool must_empty = false;
+  std::string stands_in_for;  // Of a lay-by with the MIG instances of that node.
 
   [[nodiscard]] int surplus(int service) const {
-    return count_in(now.mix, service) - count_in(planned, service);
+    return count_in(now.mix, service) - (must_empty ? 0 : count_in(planned, service));
   }
-  [[nodiscard]] bool is_cleared() const { return contains(planned, now.mix); }
-  [[nodiscard]] bool awaits() const { return !contains(now.mix, planned); }
+  [[nodiscard]] bool is_cleared() const { return !must_empty && contains(planned, now.mix); }
+  [[nodiscard]] bool awaits() const { return must_empty || !contains(now.mix, planned); }
 };
 
 class Router {
  public:
-  Router(const Layout& present, const Layout& planned, const MixJudge& judge)
+  Router(const Layout& present, const Layout& planned, const std::set<std::string>& to_empty,
+         const MixJudge& judge)
       : judge_(judge),
         fleet_(judge.fleet()),
         running_(fleet_.services.size()),
@@ -33,6 +36,7 @@ class Router {
     for (const Placed& placed : present) {
       Station& station = stations_[placed.site.name];
       station.now = placed.node;
+      station.must_empty = !placed.node.mix.empty() && to_empty.contains(placed.site.name);
       station.most_replicas = std::max(station.most_replicas, replicas_in(placed.node.mix));
       for (Share& share : station.now.mix) {
         running_[share.service] += share.count;
@@ -78,6 +82,7 @@ class Router {
     const int replicas = std::max(1, wanted_[service]);
     if (from != nullptr) {
       from->second.now.mix = with(from->second.now.mix, {service, replicas, -1});
+      from->second.must_empty &= !from->second.now.mix.empty();
       --running_[service];
       move.from = from->first;
     }
@@ -150,7 +155,12 @@ class Router {
 
   // A lay-by that has room for the replica, or a further one of a type that has a machine left. Null without
   // either.
-  Entry* lay_by_for(const Share& share, int usual_type) {
+  Entry* lay_by_for(const Share& share, const Entry& blocked) {
+    const int usual_type = blocked.second.now.type;
+    for (const std::string& name : lay_bys_) {
+      Entry& entry = *stations_.find(name);
+      if (entry.second.stands_in_for == blocked.first) return &entry;
+    }
     for (const std::string& name : lay_bys_) {
       Entry& entry = *stations_.find(name);
       if (entry.second.now.mix.empty() && judge_.allows({entry.second.now.type, {share}})) return &entry;
@@ -172,8 +182,11 @@ class Router {
 
   void wait_aside() {
     for (const auto& [service, blocked] : blockers()) {
-      Entry* const aside = lay_by_for({service, std::max(1, wanted_[service]), 1}, blocked->second.now.type);
-      if (aside != nullptr) return apply(service, blocked, aside);
+      Entry* const aside = lay_by_for({service, std::max(1, wanted_[service]), 1}, *blocked);
+      if (aside == nullptr) continue;
+      const bool takes_all = blocked->second.must_empty && aside->second.now.type == blocked->second.now.type;
+      aside->second.stands_in_for = takes_all ? blocked->first : "";
+      return apply(service, blocked, aside);
     }
     route_.is_possible = false;
   }
@@ -191,8 +204,9 @@ class Router {
 
 }  // namespace
 
-Route route_between(const Layout& present, const Layout& planned, const MixJudge& judge) {
-  return Router(present, planned, judge).route();
+Route route_between(const Layout& present, const Layout& planned, const std::set<std::string>& to_empty,
+                    const MixJudge& judge) {
+  return Router(present, planned, to_empty, judge).route();
 }
 
 }  // namespace cotenant::planning

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "planning/fleet/change/layout.hpp"
 #include "planning/fleet/mix_judge.hpp"
 
@@ -15,7 +17,9 @@ struct Route {
 };
 
 // The moves from one layout to the other. In this order no node holds more than it has room for, and no
-// service has fewer than its `min_replicas`, or than it had if that was less.
-Route route_between(const Layout& present, const Layout& planned, const MixJudge& judge);
+// service has fewer than its `min_replicas`, or than it had if that was less. The nodes `to_empty` lose all
+// their replicas before they get any.
+Route route_between(const Layout& present, const Layout& planned, const std::set<std::string>& to_empty,
+                    const MixJudge& judge);
 
 }  // namespace cotenant::planning

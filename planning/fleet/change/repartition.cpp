@@ -41,24 +41,22 @@ std::vector<Fault> outgrown_instances(const Placed& present, MixJudge& judge) {
   return faults;
 }
 
-void add_restarts(Route& route, Layout& planned, const Layout& present, MixJudge& judge) {
+std::set<std::string> keep_instances(Layout& planned, const Layout& present,
+                                     const std::vector<Move>& retirements, MixJudge& judge) {
+  std::set<std::string> repartitioned;
   for (Placed& placed : planned) {
     placed.instances.clear();
     const std::string& name = placed.site.name;
     const auto before = std::ranges::find(present, name, [](const Placed& each) { return each.site.name; });
     if (before == present.end() || !judge.fleet().types[placed.node.type].mode().partitions) continue;
-    if (keeps_its_instances(placed, *before, judge)) {
+    const bool loses_a_service = std::ranges::count(retirements, std::optional(name), &Move::from) > 0;
+    if (!loses_a_service && keeps_its_instances(placed, *before, judge)) {
       placed.instances = before->instances;
-      continue;
+    } else {
+      repartitioned.insert(name);
     }
-    std::vector<Move> restarts;
-    for (const Share& share : placed.node.mix) {
-      restarts.insert(restarts.end(), std::min(share.count, count_in(before->node.mix, share.service)),
-                      {judge.fleet().services[share.service].tenant.name, name, name});
-    }
-    route.moves.insert(std::ranges::find(route.moves, std::optional(name), &Move::to), restarts.begin(),
-                       restarts.end());
   }
+  return repartitioned;
 }
 
 }  // namespace cotenant::planning

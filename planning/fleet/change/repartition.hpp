@@ -8,8 +8,9 @@ namespace cotenant::planning {
 // The replicas of a present node whose instances have become too small.
 std::vector<Fault> outgrown_instances(const Placed& present, MixJudge& judge);
 
-// A node that can keep its instances does. On any other, each replica that stays gets a move from that node
-// to itself, ahead of those that come to it.
-void add_restarts(Route& route, Layout& planned, const Layout& present, MixJudge& judge);
+// Gives each planned node its present instances where it can keep them, and returns the nodes that cannot.
+// `retirements` are the stops of services that the layouts lack.
+std::set<std::string> keep_instances(Layout& planned, const Layout& present,
+                                     const std::vector<Move>& retirements, MixJudge& judge);
 
 }  // namespace cotenant::planning

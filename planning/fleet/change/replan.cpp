@@ -99,33 +99,38 @@ void describe_present(Change& change, const Layout& present, MixJudge& judge) {
 struct Candidate {
   Layout layout;
   Route route;
+  std::set<std::string> repartitioned;
   double price = 0;
   bool is_feasible = false;
 };
+
+Candidate candidate_of(Layout layout, const Present& from, MixJudge& judge) {
+  const Fleet& fleet = judge.fleet();
+  const Layout present = layout_of(from, fleet);
+  const std::vector<Move> stops = retirements(from, fleet);
+  std::set<std::string> repartitioned = keep_instances(layout, present, stops, judge);
+  Route route = route_between(present, layout, repartitioned, judge);
+  route.moves.insert(route.moves.begin(), stops.begin(), stops.end());
+  const double price = price_of(layout, fleet);
+  const bool is_feasible = route.is_possible && price == cost_of(layout, fleet);
+  return {std::move(layout), std::move(route), std::move(repartitioned), price, is_feasible};
+}
 
 }  // namespace
 
 Layout replan(Change& change, Planner& planner, MixJudge& judge, const Layout& fresh,
               std::optional<int> most_moves) {
   const Fleet& fleet = judge.fleet();
-  const Layout present = layout_of(change.present, fleet);
   std::vector<Layout> layouts{planner.repaired(Planner::Homes::any)};
-  describe_present(change, present, judge);
+  describe_present(change, layout_of(change.present, fleet), judge);
   std::ranges::move(planner.thinned(layouts.front()), std::back_inserter(layouts));
-  if (route_between(present, layouts.front(), judge).has_detours)
-    layouts.push_back(planner.repaired(Planner::Homes::that_nobody_leaves));
+  if (candidate_of(layouts.front(), change.present, judge).route.has_detours)
+    layouts.push_back(planner.repaired(Planner::Homes::without_detours));
   layouts.push_back(fresh);
 
-  const std::vector<Move> stops = retirements(change.present, fleet);
   std::vector<Candidate> candidates;
-  for (Layout& layout : layouts) {
-    Candidate candidate{.route = route_between(present, layout, judge), .price = price_of(layout, fleet)};
-    add_restarts(candidate.route, layout, present, judge);
-    candidate.route.moves.insert(candidate.route.moves.begin(), stops.begin(), stops.end());
-    candidate.is_feasible = candidate.route.is_possible && candidate.price == cost_of(layout, fleet);
-    candidate.layout = std::move(layout);
-    candidates.push_back(std::move(candidate));
-  }
+  candidates.reserve(layouts.size());
+  for (Layout& layout : layouts) candidates.push_back(candidate_of(std::move(layout), change.present, judge));
   std::ranges::stable_sort(candidates, {}, [](const Candidate& candidate) {
     return std::tuple(!candidate.is_feasible, candidate.is_feasible ? 0 : candidate.price,
                       candidate.route.moves.size(), candidate.price);
@@ -144,8 +149,11 @@ Layout replan(Change& change, Planner& planner, MixJudge& judge, const Layout& f
   }
   change.moves = chosen->route.moves;
   change.lay_by = chosen->route.lay_by;
+  change.repartitioned = chosen->repartitioned;
   if (!chosen->route.is_possible)
-    change.withheld = "replicas block each other, and `count` leaves no GPU on which one could wait";
+    change.withheld =
+        "replicas must make way for each other or for new MIG instances, and `count` leaves no GPU on which "
+        "they could wait";
   return chosen->layout;
 }
 

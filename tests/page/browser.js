@@ -25,9 +25,9 @@ export function painted(page) {
 /**
  * `problems` collects every error, dialog and request but that for the file itself.
  * @param {import('playwright-core').Browser} browser @param {string} file
- * @param {import('playwright-core').BrowserContextOptions} options
+ * @param {import('playwright-core').BrowserContextOptions & {section?: string}} options
  */
-export async function openReport(browser, file, options = {}) {
+export async function openReport(browser, file, { section, ...options } = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, offline: true, ...options });
   page.setDefaultTimeout(120_000);
   const address = pathToFileURL(file).href;
@@ -35,12 +35,15 @@ export async function openReport(browser, file, options = {}) {
   const problems = [];
   page.on('console', (message) => problems.push(`console: ${message.text()}`));
   page.on('pageerror', (error) => problems.push(`error: ${error.stack}`));
-  page.on('request', (request) => request.url() !== address && problems.push(`request: ${request.url()}`));
+  page.on(
+    'request',
+    (request) => request.url().split('#')[0] !== address && problems.push(`request: ${request.url()}`),
+  );
   page.on('dialog', (dialog) => {
     problems.push(`dialog: ${dialog.message()}`);
     return dialog.dismiss();
   });
-  await page.goto(address);
+  await page.goto(section ? `${address}#${section}` : address);
   await page.waitForSelector('footer', { state: 'attached' });
   await painted(page);
   return { page, problems };

@@ -23,10 +23,12 @@ function axis(settings) {
  */
 function mountPlot(host, options, data) {
   const plot = new uPlot({ ...options, width: 0 }, data, host);
-  new ResizeObserver(() => {
+  const fit = () => {
     if (host.clientWidth !== plot.width) plot.setSize({ width: host.clientWidth, height: options.height });
-  }).observe(host);
-  addEventListener('themechange', () => plot.redraw(false, true));
+  };
+  new ResizeObserver(fit).observe(host);
+  addEventListener('fit', fit);
+  addEventListener('themechange', () => plot.width > 0 && plot.redraw(false, true));
   return plot;
 }
 
@@ -48,6 +50,8 @@ function mountPlot(host, options, data) {
  * @property {Record<'low' | 'high', Maybe<number>[]>} [interval] Around the first line.
  * @property {{label: string, y: number, x?: number}[]} [limits]
  * @property {{label: string, x: number}} [mark]
+ * @property {{label: string, from: number}} [beyond] Shades the part from there on, which has no figures.
+ * @property {string} [whenEmpty] Stands in place of a chart without any figure.
  */
 
 /** @param {Line} line @param {LineChart} chart @returns {import('uplot').Series} */
@@ -66,7 +70,7 @@ function seriesOf(line, chart) {
 }
 
 /** The dashed limits, and the upright line at the answer. @param {Plot} plot @param {LineChart} chart */
-function drawGuides({ ctx, bbox, valToPos }, { limits = [], mark }) {
+function drawGuides({ ctx, bbox, valToPos }, { limits = [], mark, beyond }) {
   const pixel = uPlot.pxRatio;
   /** @param {number[]} from @param {number[]} to */
   const dash = ([x0, y0], [x1, y1]) => ctx.stroke(new Path2D(`M${x0} ${y0}L${x1} ${y1}`));
@@ -77,6 +81,14 @@ function drawGuides({ ctx, bbox, valToPos }, { limits = [], mark }) {
     textBaseline: 'bottom',
     textAlign: 'left',
   });
+  if (beyond) {
+    const [left, right] = [valToPos(beyond.from, 'x', true), bbox.left + bbox.width];
+    ctx.fillStyle = colour('band');
+    ctx.fillRect(left, bbox.top, right - left, bbox.height);
+    Object.assign(ctx, { fillStyle: colour('bad'), textAlign: 'right' });
+    ctx.fillText(beyond.label, right, bbox.top - 2 * pixel);
+    ctx.textAlign = 'left';
+  }
   ctx.setLineDash([5 * pixel, 4 * pixel]);
   ctx.strokeStyle = ctx.fillStyle = colour('ink');
   let lastLabel = Infinity;
@@ -98,9 +110,16 @@ function drawGuides({ ctx, bbox, valToPos }, { limits = [], mark }) {
   ctx.restore();
 }
 
+/** @param {Child} title @param {...Child} content */
+function captioned(title, ...content) {
+  return element('figure', {}, element('figcaption', {}, title), ...content);
+}
+
 /** @param {LineChart} chart */
 function lineChart(chart) {
   const { x, lines, interval, limits = [], unit = 1 } = chart;
+  if (lines.every((line) => line.values.every((value) => value === null)))
+    return captioned(chart.title, hint(chart.whenEmpty ?? 'There is no figure to draw.'));
   const steps = Array.from({ length: 18 }, (_, power) =>
     [1, 2, 5].map((step) => step * 10 ** (power - 4)),
   ).flat();
@@ -153,5 +172,5 @@ function lineChart(chart) {
     },
     [x.values, ...edges, ...lines.map((line) => line.values)],
   );
-  return element('figure', {}, element('figcaption', {}, chart.title), host);
+  return captioned(chart.title, host);
 }

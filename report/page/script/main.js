@@ -46,6 +46,10 @@ async function showPage() {
     main,
     element('footer', {}, `Made by ${stored.generator}. Charts by uPlot. `, downloadButton(stored)),
   );
+  prepareForPrinting();
+  dispatchEvent(new Event('fit'));
+  // The browser looked for the linked section before it was made.
+  document.getElementById(location.hash.slice(1))?.scrollIntoView();
   // The charts are painted in the next frame. bench/report reads the mark.
   requestAnimationFrame(() => requestAnimationFrame(() => performance.mark('usable')));
 }

@@ -117,9 +117,11 @@ function firstScreen({ name, answer, tone, source, facts }, ...content) {
  */
 function gallery(items, most, show) {
   const grid = div('grid', items.slice(0, most).map(show));
-  const more = button(`Show all ${items.length}`, () => {
-    grid.append(...items.slice(most).map(show));
+  const showAll = () => {
+    grid.append(...items.slice(grid.childElementCount).map(show));
     more.remove();
-  });
+  };
+  const more = button(`Show all ${items.length}`, showAll);
+  addEventListener('unfold', showAll);
   return div('', grid, items.length > most && more);
 }

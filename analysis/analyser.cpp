@@ -3,6 +3,8 @@
 #include "analysis/blame/backlog.hpp"
 #include "analysis/blame/blame_tally.hpp"
 #include "analysis/blame/blocked_calls.hpp"
+#include "analysis/blame/queue_causes.hpp"
+#include "analysis/conditions.hpp"
 #include "analysis/latency/latency_analysis.hpp"
 #include "analysis/memory_watch.hpp"
 #include "analysis/verdict/contention.hpp"
@@ -45,6 +47,7 @@ struct Analyser::Parts {
   LatencyAnalysis latency{scenario};
   Backlog backlog{roster};
   Contention contention{scenario, roster};
+  QueueCauses queue_causes{scenario, roster};
   MemoryWatch memory{roster};
   BlockedCallLog blocked_calls{scenario, names};
   std::vector<BlameTally> blame = std::vector(roster.tenants(), BlameTally(roster.tenants()));
@@ -54,14 +57,30 @@ struct Analyser::Parts {
   std::map<std::pair<int, std::string>, Starvation> starvation;
   std::size_t next_batch = smallest_batch;
 
-  void add_blame(std::map<int, BlameTally>& tallies, const RequestRecord& request) {
-    tallies.try_emplace(roster[request.replica].tenant, roster.tenants())
-        .first->second.add(contention.blamer().blame(request));
+  void add_blame(std::map<int, BlameTally>& tallies, const BlamedRequest& blamed) const {
+    tallies.try_emplace(roster[blamed.request.replica].tenant, roster.tenants()).first->second.add(blamed);
   }
+  void add_request(const RequestRecord& request);
   void analyse_before(Instant horizon);
   void add_tenants(Summary& summary) const;
   void add_replicas(Summary& summary) const;
 };
+
+void Analyser::Parts::add_request(const RequestRecord& request) {
+  BlamedRequest& blamed = contention.blamer().blame(request);
+  queue_causes.pass_on(blamed);
+  // A request of the warm-up does not count, but the queue that it leaves does.
+  if (request.due < run_start + scenario.warmup) return;
+  blame[roster[request.replica].tenant].add(blamed);
+  if (listeners.request) listeners.request(blamed);
+  if (request.tokens == 0) return;
+  std::vector<Duration> passed_on = std::move(blamed.blame.passed_on);
+  RequestRecord until_first_token = request;
+  until_first_token.end = request.first_token;
+  BlamedRequest& first_token = contention.blamer().blame(until_first_token);
+  first_token.blame.passed_on = std::move(passed_on);
+  add_blame(first_token_blame, first_token);
+}
 
 void Analyser::Parts::analyse_before(Instant horizon) {
   backlog.release_stretches(horizon, [&](const Stretch& stretch) { contention.add(stretch); });
@@ -72,18 +91,13 @@ void Analyser::Parts::analyse_before(Instant horizon) {
         contention.blamer().last_to_end(call.replica, call.begin, call.end + launch_latency_bound / 4);
     blocked_calls.add(roster[call.replica].tenant, call, ended);
   });
-  backlog.release_requests(horizon, [&](const RequestRecord& request) {
-    const BlamedRequest& blamed = contention.blamer().blame(request);
-    blame[roster[request.replica].tenant].add(blamed);
-    if (listeners.request) listeners.request(blamed);
-    if (request.tokens == 0) return;
-    RequestRecord until_first_token = request;
-    until_first_token.end = request.first_token;
-    add_blame(first_token_blame, until_first_token);
-  });
-  backlog.release_gaps(horizon, [&](const RequestRecord& gap) { add_blame(gap_blame, gap); });
+  backlog.release_requests(horizon, [&](const RequestRecord& request) { add_request(request); });
+  backlog.release_gaps(
+      horizon, [&](const RequestRecord& gap) { add_blame(gap_blame, contention.blamer().blame(gap)); });
   backlog.release_memory(horizon, [&](const MemoryRecord& record) { memory.add(record); });
-  contention.forget_before(std::min(horizon, backlog.reach()));
+  const Instant reach = std::min(horizon, backlog.reach());
+  contention.forget_before(reach);
+  queue_causes.forget_before(reach);
   // What stays behind is looked at again only once as much has been added, so the work per record is
   // constant.
   next_batch = 2 * backlog.size() + smallest_batch + roster.instances();
@@ -93,16 +107,18 @@ void Analyser::Parts::add_tenants(Summary& summary) const {
   for (TenantLatency& served : latency.tenants()) {
     const std::size_t index = summary.tenants.size();
     std::optional<SloOutcome> slo = served.slo_outcome();
-    summary.tenants.push_back({.name = scenario.tenants[index].name,
-                               .replicas = scenario.tenants[index].replicas,
-                               .served = std::move(served),
-                               .slo = std::move(slo),
-                               .gpu_share = 0.0,
-                               .cpu_cores = 0.0,
-                               .peak_memory = memory.peak_of(index),
-                               .blame = blame[index].of_all(),
-                               .tail_blame = blame[index].of_slowest_percent(),
-                               .slowest = blame[index].slowest()});
+    summary.tenants.push_back(
+        {.name = scenario.tenants[index].name,
+         .replicas = scenario.tenants[index].replicas,
+         .closed_loop = std::holds_alternative<ClosedLoop>(scenario.tenants[index].arrivals),
+         .served = std::move(served),
+         .slo = std::move(slo),
+         .gpu_share = 0.0,
+         .cpu_cores = 0.0,
+         .peak_memory = memory.peak_of(index),
+         .blame = blame[index].of_all(),
+         .tail_blame = blame[index].of_slowest_percent(),
+         .slowest = blame[index].slowest()});
     const std::optional<Llm>& llm = scenario.tenants[index].llm;
     if (!llm) continue;
     const auto slowest_of = [&](const std::map<int, BlameTally>& tallies) {
@@ -142,7 +158,7 @@ Analyser::~Analyser() = default;
 
 void Analyser::on(const RequestRecord& request) {
   parts_->latency.on(request);
-  if (request.due >= run_start + parts_->scenario.warmup) parts_->backlog.add(request);
+  parts_->backlog.add(request);
 }
 
 void Analyser::on(const TokenRecord& tokens) {
@@ -197,6 +213,7 @@ Summary Analyser::summarise(const Origin& origin) {
                   .duration = scenario.duration,
                   .warmup = scenario.warmup,
                   .seed = scenario.seed,
+                  .conditions = conditions_of(scenario, origin.source),
                   .origin = origin,
                   .verdict = parts.contention.verdict(),
                   .peak_memory = parts.memory.peak(),

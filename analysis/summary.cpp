@@ -11,6 +11,11 @@ bool failed_as_expected(const Summary& summary, const TenantSummary& tenant) {
          });
 }
 
+bool has_problem(const Summary& summary, const TenantSummary& tenant) {
+  return (tenant.served.failed() && !failed_as_expected(summary, tenant)) ||
+         (tenant.slo && !tenant.slo->met) || tenant.served.overloaded;
+}
+
 std::int64_t count_expectations(const Summary& summary, ExpectationOutcome::State state) {
   return std::ranges::count(summary.expectations, state, &ExpectationOutcome::state);
 }

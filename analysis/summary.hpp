@@ -45,7 +45,7 @@ struct Advice {
   std::int64_t requests = 0;
   SloOutcome outcome;
   bool checked_on_hardware = false;
-  bool meets_every_slo = false;  // Of the tenants that stay.
+  std::vector<int> still_missing;  // The tenants that stay, and miss their SLOs with this change.
 };
 
 // How far a simulated figure may lie from the real one, as a share of the real one.
@@ -67,6 +67,7 @@ struct NextMeasurement {
 struct TenantSummary {
   std::string name;
   int replicas = 1;
+  bool closed_loop = false;
   TenantLatency served;
   std::optional<SloOutcome> slo;
   // The part of the throughput window in which it held the GPU. Replicas that run at once divide that time.
@@ -153,6 +154,7 @@ struct Summary {
   Duration duration{};
   Duration warmup{};
   std::uint64_t seed = 0;
+  std::vector<std::string> conditions;  // See conditions.hpp.
   Origin origin;
   std::optional<TracedPart> traced_part;
   // Of a simulation that was not checked on hardware: why not.
@@ -175,6 +177,8 @@ struct Summary {
 
 // The tenant failed, and in just the way that an expectation says.
 bool failed_as_expected(const Summary& summary, const TenantSummary& tenant);
+// It failed unexpectedly, missed its SLO or cannot keep up.
+bool has_problem(const Summary& summary, const TenantSummary& tenant);
 std::int64_t count_expectations(const Summary& summary, ExpectationOutcome::State state);
 
 // An interruption goes before a failed worker, and that before a missed SLO.

@@ -24,7 +24,7 @@ void warn_of_thin_evidence(const TenantSummary& tenant, std::vector<std::string>
   const auto hardest = std::ranges::max_element(tenant.slo->latency, {}, lack_of);
   if (hardest == tenant.slo->latency.end() || lack_of(*hardest) <= 0) return;
   warnings.push_back(fmt::format(
-      "{}: its {} rests on only {}; raise the duration until there are {}", tenant.name, hardest->bound.key,
+      "{}: its {} rests on only {}; raise --duration until there are {}", tenant.name, hardest->bound.key,
       counted(values_for(*hardest), hardest->bound.of == Metric::itl ? "gap" : "request"),
       hardest->requests_needed));
 }
@@ -44,7 +44,8 @@ std::vector<std::string> warnings_about(const Summary& summary) {
   }
   if (summary.lost_records > 0) {
     warnings.push_back(
-        fmt::format("lost {} to a full ring: counts are too low, and the other figures may be off",
+        fmt::format("lost {} because the workers wrote them faster than they were read: counts are too low, "
+                    "and the other figures may be off",
                     counted(summary.lost_records, "record")));
   }
   return warnings;

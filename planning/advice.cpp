@@ -47,10 +47,13 @@ bool keeps_up_with_slo(const analysis::TenantLatency& tenant) {
 // GPU.
 std::vector<int> suspects_for(const analysis::Summary& summary, int victim) {
   const analysis::TenantSummary& tenant = summary.tenants[victim];
-  const auto weight = [&](int other) {
-    return std::tuple(tenant.tail_blame.mean.tenants[other] + tenant.blame.mean.tenants[other],
-                      summary.tenants[other].gpu_share);
-  };
+  std::vector<Duration> caused(summary.tenants.size());
+  for (const analysis::Blame* blame : {&tenant.blame.mean, &tenant.tail_blame.mean}) {
+    std::ranges::transform(caused, blame->causes(victim), caused.begin(), std::plus{});
+    // Fewer replicas do nothing for the queue that each would have alone.
+    caused[victim] -= blame->queue_alone();
+  }
+  const auto weight = [&](int other) { return std::tuple(caused[other], summary.tenants[other].gpu_share); };
   std::vector<int> suspects(summary.tenants.size());
   std::iota(suspects.begin(), suspects.end(), 0);
   std::ranges::stable_sort(suspects, std::greater{}, weight);
@@ -68,15 +71,20 @@ class ChangeTrials {
     if (is_new) entry->second = simulate_what_if(changed_by(advice));
     const std::optional<WhatIfRun>& run = entry->second;
     if (!run) return std::nullopt;
-    const bool moved_up =
-        advice.change == analysis::Advice::Change::move_neighbour && advice.changed < advice.tenant;
-    const analysis::TenantLatency& tenant = run->tenants[advice.tenant - (moved_up ? 1 : 0)];
+    const bool moves = advice.change == analysis::Advice::Change::move_neighbour;
+    const auto in_run = [&](int index) -> const analysis::TenantLatency& {
+      return run->tenants[index - (moves && advice.changed < index ? 1 : 0)];
+    };
+    const analysis::TenantLatency& tenant = in_run(advice.tenant);
     if (!keeps_up_with_slo(tenant)) return std::nullopt;
     advice.simulated = scenario_.duration;
     advice.requests = tenant.latency.count() + tenant.unfinished;
     advice.outcome = *tenant.slo_outcome();
     advice.checked_on_hardware = run->checked_on_hardware;
-    advice.meets_every_slo = std::ranges::all_of(run->tenants, keeps_up_with_slo);
+    for (int other = 0; other < std::ssize(scenario_.tenants); ++other) {
+      if (moves && other == advice.changed) continue;
+      if (!keeps_up_with_slo(in_run(other))) advice.still_missing.push_back(other);
+    }
     return advice;
   }
 

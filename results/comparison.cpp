@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
 #include <map>
+
+#include "results/comparison_words.hpp"
 
 namespace cotenant::results {
 namespace {
@@ -79,56 +79,26 @@ ComparedVerdict compared_verdict(const ResultDocument& a, const ResultDocument& 
           .overlap_us = paired(in_microseconds(a.verdict.overlap_us), in_microseconds(b.verdict.overlap_us))};
 }
 
-std::string latency_sentence(const std::vector<ComparedTenant>& tenants) {
-  std::string sentence = "No tenant has latencies in both results.";
-  double largest = -1;
-  for (const ComparedTenant& tenant : tenants) {
-    for (const auto& [label, change] :
-         {std::pair{"p50", tenant.p50_us.change}, {"p99", tenant.p99_us.change}}) {
-      if (!change) continue;
-      // Half as long differs as much as twice as long.
-      const double size = std::abs(std::log1p(*change));
-      if (size <= largest) continue;
-      largest = size;
-      sentence =
-          size == 0
-              ? "Each tenant that is in both has the same p50 and p99."
-              : fmt::format("Of all p50 and p99, the {} of {} differs most: it is {:.1f}% {} in B.", label,
-                            tenant.name, 100 * std::abs(*change), *change < 0 ? "lower" : "higher");
-    }
-  }
-  return sentence;
-}
-
-std::string headline_of(const ComparisonDocument& comparison) {
-  std::string text = latency_sentence(comparison.tenants);
-  if (const auto& [a, b] = comparison.verdict.execution; a != b)
-    text += fmt::format(" A is {}, B is {}.", a, b);
-  for (const ComparedTenant& tenant : comparison.tenants) {
-    if (const auto [a, b] = tenant.slo_met; a && b && a != b)
-      return text + fmt::format(" {} meets its SLO only in {}.", tenant.name, *a ? "A" : "B");
-  }
-  return text;
-}
-
-Texts comparison_warnings(const ResultDocument& a, const ResultDocument& b) {
+Texts comparison_warnings(const ComparisonDocument& comparison, const ResultDocument& a,
+                          const ResultDocument& b) {
+  const Pair<Text> labels{*comparison.a.label.written, *comparison.b.label.written};
   Texts warnings;
   if (a.duration_s != b.duration_s) {
-    warnings.push_back(
-        fmt::format("A ran for {:g} s and B for {:g} s, so their counts and maxima are not comparable",
-                    a.duration_s, b.duration_s));
+    warnings.push_back(fmt::format(
+        "one run lasted {:g} s ({}) and the other {:g} s ({}), so their counts and maxima are not comparable",
+        a.duration_s, labels.a, b.duration_s, labels.b));
   }
-  for (const auto& [side, result] : {std::pair{"A", &a}, std::pair{"B", &b}}) {
-    if (result->interrupted) warnings.push_back(fmt::format("{} was interrupted", side));
+  for (const auto& [label, result] : {std::pair{labels.a, &a}, std::pair{labels.b, &b}}) {
+    if (result->interrupted) warnings.push_back(fmt::format("{}: the run was interrupted", label));
     for (const std::string& warning : result->warnings)
-      warnings.push_back(fmt::format("{}: {}", side, warning));
+      warnings.push_back(fmt::format("{}: {}", label, warning));
   }
   return warnings;
 }
 
 ComparedResult compared_result(const ResultDocument& result, const Text& path) {
-  return {path,           result.scenario,   result.source,     result.checked_on_hardware, result.gpu.name,
-          result.sharing, result.duration_s, result.interrupted};
+  return {path,           result.scenario,   result.source,      result.checked_on_hardware, result.gpu.name,
+          result.sharing, result.duration_s, result.interrupted, result.conditions};
 }
 
 }  // namespace
@@ -137,9 +107,9 @@ ComparisonDocument compare(const ResultDocument& a, const ResultDocument& b, con
   ComparisonDocument comparison{.a = compared_result(a, paths.a),
                                 .b = compared_result(b, paths.b),
                                 .verdict = compared_verdict(a, b),
-                                .tenants = matched(a.tenants, b.tenants),
-                                .warnings = comparison_warnings(a, b)};
-  comparison.headline = headline_of(comparison);
+                                .tenants = matched(a.tenants, b.tenants)};
+  add_words(comparison, a, b);
+  comparison.warnings = comparison_warnings(comparison, a, b);
   return comparison;
 }
 

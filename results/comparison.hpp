@@ -15,11 +15,12 @@ struct FigurePair {
                            (Maybe<double>, change));
 };
 
-// The path is as the user gave it.
+// The path is as the user gave it. The label names what sets this run apart from the other.
 struct ComparedResult {
   BOOST_HANA_DEFINE_STRUCT(ComparedResult, (Text, path), (Text, scenario), (Text, source),
                            (Maybe<bool>, checked_on_hardware), (Text, gpu), (Sharing, sharing),
-                           (double, duration_s), (bool, interrupted));
+                           (double, duration_s), (bool, interrupted), (Added<Texts>, conditions),
+                           (Added<Text>, label));
 };
 struct ComparedVerdict {
   BOOST_HANA_DEFINE_STRUCT(ComparedVerdict, (Pair<Text>, execution), (FigurePair, slice_us),
@@ -36,11 +37,17 @@ struct ComparedTenant {
                            (FigurePair, cpu_cores));
 };
 
+// A failure, missed SLO or growing queue on the side `a` or `b`. Its `text` follows the tenant's name.
+struct ComparedProblem {
+  BOOST_HANA_DEFINE_STRUCT(ComparedProblem, (Text, tenant), (Text, side), (bool, in_both), (Text, text));
+};
+
 struct ComparisonDocument {
   static constexpr std::string_view kind = "comparison";
-  BOOST_HANA_DEFINE_STRUCT(ComparisonDocument, (Text, headline), (ComparedResult, a), (ComparedResult, b),
-                           (ComparedVerdict, verdict), (std::vector<ComparedTenant>, tenants),
-                           (Texts, warnings));
+  BOOST_HANA_DEFINE_STRUCT(ComparisonDocument, (Text, headline),
+                           (Added<std::vector<ComparedProblem>>, problems), (ComparedResult, a),
+                           (ComparedResult, b), (ComparedVerdict, verdict),
+                           (std::vector<ComparedTenant>, tenants), (Texts, warnings));
 };
 
 ComparisonDocument compare(const ResultDocument& a, const ResultDocument& b, const Pair<Text>& paths);

@@ -13,9 +13,12 @@ namespace cotenant::results {
 struct PackedReplicaEntry {
   BOOST_HANA_DEFINE_STRUCT(PackedReplicaEntry, (int, tenant), (int, number), (Text, label));
 };
+struct KeptSpanEntry {
+  BOOST_HANA_DEFINE_STRUCT(KeptSpanEntry, (Duration, from_us), (Duration, to_us));
+};
 struct PackedTableEntry {
   BOOST_HANA_DEFINE_STRUCT(PackedTableEntry, (std::uint64_t, rows), (Maybe<Duration>, cut_at_us),
-                           (Texts, columns), (Text, data));
+                           (Added<std::vector<KeptSpanEntry>>, also_kept), (Texts, columns), (Text, data));
 };
 struct PackedTablesEntry {
   BOOST_HANA_DEFINE_STRUCT(PackedTablesEntry, (PackedTableEntry, slices), (PackedTableEntry, requests),

@@ -4,13 +4,13 @@
 #include <span>
 
 #include "analysis/blame/blocked_calls.hpp"
+#include "results/problems.hpp"
 #include "results/sentences.hpp"
 #include "workloads/window_text.hpp"
 
 namespace cotenant::results {
 namespace {
 
-constexpr std::size_t slowest_listed = 10;
 constexpr std::size_t most_listed_culprits = 32;
 constexpr std::array curve_quantiles{0.0,  0.01, 0.05,  0.1,   0.2,   0.3,    0.4,  0.5,
                                      0.6,  0.7,  0.8,   0.85,  0.9,   0.93,   0.95, 0.97,
@@ -41,28 +41,34 @@ SloEntry slo_entry(const analysis::SloOutcome& slo) {
   return entry;
 }
 
-BlameEntry blame_entry(const analysis::Summary& summary, const analysis::Blame& blame) {
-  BlameEntry entry{blame.total(), blame.own_gpu, blame.own_host, blame.queue, blame.switches};
-  const analysis::Blame::Culprits culprits = blame.culprits(most_listed_culprits);
-  for (const int tenant : culprits.named)
-    entry.waiting_for.push_back({summary.tenants[tenant].name, blame.tenants[tenant]});
-  if (culprits.others > 0) entry.waiting_for.push_back({.us = culprits.waiting_for_others});
-  return entry;
+std::vector<WaitEntry> wait_entries(const analysis::Summary& summary,
+                                    const std::vector<Duration>& by_tenant) {
+  const analysis::Culprits culprits = analysis::culprits_among(by_tenant, most_listed_culprits);
+  std::vector<WaitEntry> entries = entries_of(
+      culprits.named, [&](int tenant) { return WaitEntry{summary.tenants[tenant].name, by_tenant[tenant]}; });
+  if (culprits.others > 0) entries.push_back({.us = culprits.time_of_others});
+  return entries;
 }
 
-Maybe<MeanBlameEntry> mean_blame_entry(const analysis::Summary& summary, const analysis::MeanBlame& blame) {
-  if (blame.requests == 0) return std::nullopt;
-  return MeanBlameEntry{blame.requests, {blame_entry(summary, blame.mean)}};
+BlameEntry blame_entry(const analysis::Summary& summary, int self, const analysis::Blame& blame) {
+  return {.latency_us = blame.total(),
+          .own_gpu_us = blame.own_gpu,
+          .own_host_us = blame.own_host,
+          .queue_us = blame.queue,
+          .switch_us = blame.switches,
+          .waiting_for = wait_entries(summary, blame.tenants),
+          .caused_by = {wait_entries(summary, blame.causes(self))}};
 }
 
 SlowRequestEntry request_entry(const analysis::Summary& summary, const analysis::BlamedRequest& blamed) {
   const RequestRecord& request = blamed.request;
-  return {.replica = summary.replicas[request.replica].id.number,
+  const Replica replica = summary.replicas[request.replica].id;
+  return {.replica = replica.number,
           .instance = request.instance,
           .due_us = request.due - run_start,
           .start_us = request.start - run_start,
           .end_us = request.end - run_start,
-          .blame = {blame_entry(summary, blamed.blame)}};
+          .blame = {blame_entry(summary, replica.tenant, blamed.blame)}};
 }
 
 PercentilesEntry percentiles_entry(const analysis::Distribution& times) {
@@ -74,6 +80,11 @@ TenantEntry tenant_entry(const analysis::Summary& summary, const analysis::Tenan
   const analysis::Distribution& latency = tenant.served.latency;
   const auto error = [&](double analysis::ErrorShares::* share) {
     return tenant.model_error ? Figure<double>((*tenant.model_error).*share) : Figure<double>();
+  };
+  const auto mean_entry = [&](const analysis::MeanBlame& blame) -> Maybe<MeanBlameEntry> {
+    if (blame.requests == 0) return std::nullopt;
+    const auto self = static_cast<int>(&tenant - summary.tenants.data());
+    return MeanBlameEntry{blame.requests, {blame_entry(summary, self, blame.mean)}};
   };
   TenantEntry entry{
       .name = tenant.name,
@@ -90,7 +101,7 @@ TenantEntry tenant_entry(const analysis::Summary& summary, const analysis::Tenan
       .gpu_share = tenant.gpu_share,
       .cpu_cores = tenant.cpu_cores,
       .peak_memory_bytes = seen_memory(summary, tenant.peak_memory),
-      .blame = {mean_blame_entry(summary, tenant.blame), mean_blame_entry(summary, tenant.tail_blame)}};
+      .blame = {mean_entry(tenant.blame), mean_entry(tenant.tail_blame)}};
   entry.served.latency_us = percentiles_entry(latency);
   if (!latency.empty()) {
     for (const double quantile : curve_quantiles)
@@ -105,8 +116,8 @@ TenantEntry tenant_entry(const analysis::Summary& summary, const analysis::Tenan
     entry.ttft_us = {percentiles_entry(tenant.served.ttft)};
     entry.itl_us = {percentiles_entry(tenant.served.itl)};
     entry.tpot_us = {percentiles_entry(tenant.served.tpot)};
-    entry.blame.slowest_first_tokens.written.emplace(mean_blame_entry(summary, tenant.first_token_blame));
-    entry.blame.longest_gaps.written.emplace(mean_blame_entry(summary, tenant.gap_blame));
+    entry.blame.slowest_first_tokens.written.emplace(mean_entry(tenant.first_token_blame));
+    entry.blame.longest_gaps.written.emplace(mean_entry(tenant.gap_blame));
   }
   if (tenant.slo) {
     entry.served.slo_met = tenant.slo->met;
@@ -120,7 +131,8 @@ TenantEntry tenant_entry(const analysis::Summary& summary, const analysis::Tenan
                    .latency_us = {alone->p50, alone->p99},
                    .slowdown = {alone->p50_slowdown, alone->p99_slowdown}};
   }
-  for (const auto& blamed : std::span(tenant.slowest).first(std::min(tenant.slowest.size(), slowest_listed)))
+  for (const auto& blamed :
+       std::span(tenant.slowest).first(std::min(tenant.slowest.size(), analysis::slowest_listed)))
     entry.slowest_requests.push_back(request_entry(summary, blamed));
   return entry;
 }
@@ -185,7 +197,7 @@ AdviceEntry advice_entry(const analysis::Summary& summary, const analysis::Advic
           .duration_s = to_seconds(advice.simulated),
           .requests = advice.requests,
           .slo = slo_entry(advice.outcome),
-          .meets_every_slo = advice.meets_every_slo,
+          .meets_every_slo = advice.still_missing.empty(),
           .text = advice_sentence(summary, advice)};
 }
 
@@ -242,12 +254,15 @@ ResultDocument document_of(const analysis::Summary& summary) {
   const auto each = [&](const auto& items, auto convert) {
     return entries_of(items, [&](const auto& item) { return convert(summary, item); });
   };
+  std::vector<TenantEntry> tenants = each(summary.tenants, tenant_entry);
   return {.source = source_word(origin.source),
           .checked_on_hardware = only_if(origin.source != Source::measured, origin.checked_on_hardware),
           .unchecked_because = {unless_empty(summary.unchecked)},
           .headline = headline(summary),
+          .problems = {problems_of(summary, tenants)},
           .scenario = summary.scenario,
           .sharing = summary.sharing,
+          .conditions = {summary.conditions},
           .duration_s = to_seconds(summary.duration),
           .warmup_s = to_seconds(summary.warmup),
           .seed = summary.seed,
@@ -261,7 +276,7 @@ ResultDocument document_of(const analysis::Summary& summary) {
           .interrupted = origin.interrupted,
           .parts = {parts_entry(summary)},
           .verdict = verdict_entry(summary.verdict),
-          .tenants = each(summary.tenants, tenant_entry),
+          .tenants = std::move(tenants),
           .peak_memory_bytes = seen_memory(summary, summary.peak_memory),
           .failures = failure_entries(summary),
           .blocked_calls = each(summary.blocked_calls, blocked_entry),

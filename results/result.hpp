@@ -63,7 +63,7 @@ struct WaitEntry {
 struct BlameEntry {
   BOOST_HANA_DEFINE_STRUCT(BlameEntry, (Duration, latency_us), (Duration, own_gpu_us),
                            (Duration, own_host_us), (Duration, queue_us), (Duration, switch_us),
-                           (std::vector<WaitEntry>, waiting_for));
+                           (std::vector<WaitEntry>, waiting_for), (Added<std::vector<WaitEntry>>, caused_by));
 };
 struct MeanBlameEntry {
   BOOST_HANA_DEFINE_STRUCT(MeanBlameEntry, (Count, requests), (Inline<BlameEntry>, blame));
@@ -124,6 +124,10 @@ struct PartsEntry {
   BOOST_HANA_DEFINE_STRUCT(PartsEntry, (PartEntry, untraced), (Maybe<TracedPartEntry>, traced), (Text, text));
 };
 
+// Its `text` follows the tenant's name and a colon.
+struct ProblemEntry {
+  BOOST_HANA_DEFINE_STRUCT(ProblemEntry, (Text, tenant), (Text, text), (Maybe<Text>, cause));
+};
 struct FailureEntry {
   BOOST_HANA_DEFINE_STRUCT(FailureEntry, (Text, tenant), (int, replica), (Text, status),
                            (Maybe<Text>, cause));
@@ -152,8 +156,9 @@ struct AdviceEntry {
 struct ResultDocument {
   static constexpr std::string_view kind = "result";
   BOOST_HANA_DEFINE_STRUCT(ResultDocument, (Text, source), (Maybe<bool>, checked_on_hardware),
-                           (Added<Maybe<Text>>, unchecked_because), (Text, headline), (Text, scenario),
-                           (Sharing, sharing), (double, duration_s), (double, warmup_s),
+                           (Added<Maybe<Text>>, unchecked_because), (Text, headline),
+                           (Added<std::vector<ProblemEntry>>, problems), (Text, scenario), (Sharing, sharing),
+                           (Added<Texts>, conditions), (double, duration_s), (double, warmup_s),
                            (std::uint64_t, seed), (Text, device), (CardEntry, gpu), (bool, interrupted),
                            (Added<Maybe<PartsEntry>>, parts), (VerdictEntry, verdict),
                            (std::vector<TenantEntry>, tenants), (MemoryUseEntry, peak_memory_bytes),

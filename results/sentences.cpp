@@ -2,36 +2,41 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "analysis/blame/blocked_calls.hpp"
 #include "base/readable.hpp"
+#include "results/cause.hpp"
 
 namespace cotenant::results {
 namespace {
 
 using Met = analysis::ExpectationOutcome::State;
 
-// "a", "a and b", "a, b, c and 2 more"
 template <typename Test>
 std::string tenants_that(const analysis::Summary& summary, Test test) {
-  constexpr std::size_t most_named = 3;
   std::vector<std::string> names;
   for (const analysis::TenantSummary& tenant : summary.tenants) {
     if (test(tenant)) names.push_back(tenant.name);
   }
-  if (const std::size_t count = names.size(); count > most_named + 1) {
-    names.resize(most_named);
-    names.push_back(fmt::format("{} more", count - most_named));
+  return names_text(std::move(names));
+}
+
+// Empty unless every miss is mainly due to the same neighbour.
+std::string common_cause_sentence(const analysis::Summary& summary) {
+  std::set<std::optional<int>> neighbours;
+  for (int index = 0; index < std::ssize(summary.tenants); ++index) {
+    if (const auto& slo = summary.tenants[index].slo; slo && !slo->met)
+      neighbours.insert(cause_for(summary, index).neighbour);
   }
-  std::string text;
-  for (std::size_t at = 0; at < names.size(); ++at)
-    text += (at == 0 ? "" : at + 1 == names.size() ? " and " : ", ") + names[at];
-  return text;
+  if (neighbours.size() > 1 || !*neighbours.begin()) return "";
+  return fmt::format(" The main cause is {}.", summary.tenants[**neighbours.begin()].name);
 }
 
 std::string slo_sentence(const analysis::Summary& summary) {
   const auto misses = [](const analysis::TenantSummary& tenant) { return tenant.slo && !tenant.slo->met; };
   if (std::ranges::any_of(summary.tenants, misses))
-    return fmt::format("SLO missed by {}.", tenants_that(summary, misses));
+    return fmt::format("SLO missed by {}.{}", tenants_that(summary, misses), common_cause_sentence(summary));
   const auto has_slo = [](const analysis::TenantSummary& tenant) { return tenant.slo.has_value(); };
   return std::ranges::any_of(summary.tenants, has_slo) ? "Every SLO is met." : "No tenant has an SLO.";
 }
@@ -47,7 +52,7 @@ std::string expectations_headline(const analysis::Summary& summary) {
 
 std::string bound_figures(const analysis::BoundOutcome& outcome) {
   const auto& [key, quantile, limit, metric] = outcome.bound;
-  if (!outcome.observed) return fmt::format("{} unfinished > {}", key, readable(limit));
+  if (!outcome.observed) return fmt::format("{} > {} (unfinished requests)", key, readable(limit));
   // Three digits may not show a near miss.
   const bool alike = !outcome.met && readable(*outcome.observed) == readable(limit);
   const std::string observed =
@@ -70,6 +75,27 @@ std::string change_of(const analysis::Summary& summary, const analysis::Advice& 
 }
 
 }  // namespace
+
+std::string names_text(std::vector<std::string> names) {
+  constexpr std::size_t most_named = 3;
+  if (const std::size_t count = names.size(); count > most_named + 1) {
+    names.resize(most_named);
+    names.push_back(fmt::format("{} more", count - most_named));
+  }
+  std::string text;
+  for (std::size_t at = 0; at < names.size(); ++at)
+    text += (at == 0 ? "" : at + 1 == names.size() ? " and " : ", ") + names[at];
+  return text;
+}
+
+std::string share_text(double share) {
+  if (share >= 0.995 && share < 1) return ">99%";
+  return share > 0 && share <= 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
+}
+
+std::string served_rate_text(double per_second) {
+  return per_second >= 100 ? fmt::format("{:.0f}/s", per_second) : fmt::format("{:.3g}/s", per_second);
+}
 
 const char* source_word(Source source) {
   return source == Source::measured ? "measured" : "simulated";
@@ -95,15 +121,16 @@ std::string headline(const analysis::Summary& summary) {
   if (!failed.empty()) text += fmt::format("A worker of {} failed. ", failed);
   if (!summary.expectations.empty()) text += expectations_headline(summary) + " ";
   text += slo_sentence(summary);
-  const std::string overloaded =
-      tenants_that(summary, [](const analysis::TenantSummary& tenant) { return tenant.served.overloaded; });
-  if (!overloaded.empty()) text += fmt::format(" For {} the queue grows without bound.", overloaded);
+  const std::string overloaded = tenants_that(
+      summary, [](const analysis::TenantSummary& tenant) { return tenant.served.overloaded && !tenant.slo; });
+  if (!overloaded.empty())
+    text += fmt::format(" {} cannot keep up: the queue grows without bound.", overloaded);
   return text;
 }
 
 std::string verdict_sentence(const analysis::Verdict& verdict) {
   const std::string cost =
-      verdict.context_switch ? fmt::format(" A switch cost {}.", readable(*verdict.context_switch)) : "";
+      verdict.context_switch ? fmt::format(" Each switch took {}.", readable(*verdict.context_switch)) : "";
   switch (verdict.execution) {
     case analysis::Execution::concurrent:
       return fmt::format(
@@ -111,20 +138,19 @@ std::string verdict_sentence(const analysis::Verdict& verdict) {
           verdict.overlap < verdict.busy / 100 ? "under " : "",
           std::max(1.0, 100 * ratio(verdict.overlap, verdict.busy)));
     case analysis::Execution::time_sliced:
-      return fmt::format("Replicas took turns{}, and {} of {} came in the middle of a kernel.{}",
+      return fmt::format("Replicas took turns{}. {} of {} ended in the middle of a kernel.{}",
                          verdict.slice ? " in slices of " + readable(*verdict.slice) : "",
-                         verdict.mid_kernel_changes, counted(verdict.context_changes, "context change"),
-                         cost);
+                         verdict.mid_kernel_changes, counted(verdict.context_changes, "turn"), cost);
     case analysis::Execution::kernel_exclusive:
       if (verdict.shared_context)
         return "Replicas waited for each other, because no kernel left room on the SMs for another's.";
-      return "Replicas waited for each other, but took turns between kernels." + cost;
+      return "Replicas waited for each other, and took turns between kernels." + cost;
     case analysis::Execution::unknown:
       return "The kernels of a program were not seen.";
     case analysis::Execution::uncontended:
       break;
   }
-  return verdict.busy > 0s ? "Nobody waited for anybody." : "No kernel ran.";
+  return verdict.busy > 0s ? "No replica had to wait for another." : "No kernel ran.";
 }
 
 std::string slo_figures(const analysis::SloOutcome& outcome) {
@@ -175,8 +201,8 @@ std::string blocked_sentence(const analysis::BlockedCalls& calls) {
 
 std::string starvation_sentence(const analysis::Starvation& starvation) {
   return fmt::format(
-      "kernel {} starved{}: its {} waited for {} that could not be placed until they had ended",
-      starvation.kernel, starvation.count > 1 ? fmt::format(" {} times", starvation.count) : "",
+      "kernel {} starved{}: its {} waited for {} for which the SMs had no room", starvation.kernel,
+      starvation.count > 1 ? fmt::format(" {} times", starvation.count) : "",
       counted(starvation.resident_blocks, "resident block"), counted(starvation.unplaced_blocks, "block"));
 }
 
@@ -199,12 +225,17 @@ std::string advice_sentence(const analysis::Summary& summary, const analysis::Ad
   const auto is_thin = [&](const analysis::BoundOutcome& bound) {
     return advice.requests < bound.requests_needed;
   };
-  return fmt::format(
-      "{}, {} meets its SLO in a simulation of {} ({}{}{}): {}.{}", change_of(summary, advice),
-      summary.tenants[advice.tenant].name, readable(advice.simulated),
-      std::ranges::any_of(advice.outcome.latency, is_thin) ? "only " : "",
-      counted(advice.requests, "request"), advice.checked_on_hardware ? "" : ", not checked on hardware",
-      slo_figures(advice.outcome), advice.meets_every_slo ? "" : " Another tenant then misses its own.");
+  std::vector<std::string> missing;
+  for (const int tenant : advice.still_missing) missing.push_back(summary.tenants[tenant].name);
+  const std::string others = missing.empty() ? ""
+                                             : fmt::format(" But {} would then miss {}.", names_text(missing),
+                                                           missing.size() == 1 ? "its SLO" : "their SLOs");
+  return fmt::format("{}, {} meets its SLO in a simulation of {} ({}{}{}): {}.{}", change_of(summary, advice),
+                     summary.tenants[advice.tenant].name, readable(advice.simulated),
+                     std::ranges::any_of(advice.outcome.latency, is_thin) ? "only " : "",
+                     counted(advice.requests, "request"),
+                     advice.checked_on_hardware ? "" : ", not checked on hardware",
+                     slo_figures(advice.outcome), others);
 }
 
 std::string error_text(analysis::ErrorShares error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "analysis/summary.hpp"
 
@@ -8,12 +9,19 @@
 // unescaped.
 namespace cotenant::results {
 
+// "a", "a and b", "a, b, c and 2 more"
+std::string names_text(std::vector<std::string> names);
+// "42%". A part is never called nothing, or all.
+std::string share_text(double share);
+// "12.3/s"
+std::string served_rate_text(double per_second);
+
 // "measured" or "simulated"
 const char* source_word(Source source);
 // "Measured on NVIDIA H100 (cuda:0)", "Simulated, not measured: NVIDIA L4 (model not checked ...)"
 std::string source_sentence(const Origin& origin, const std::string& unchecked_because = "");
 
-// The answer: who failed, who missed an SLO, or that all is well.
+// The answer: who failed, who missed an SLO and because of whom, or that all is well.
 std::string headline(const analysis::Summary& summary);
 
 std::string verdict_sentence(const analysis::Verdict& verdict);

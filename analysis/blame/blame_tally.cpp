@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 #include <span>
-#include <tuple>
 
 #include "analysis/latency/distribution.hpp"
 
@@ -31,9 +30,7 @@ std::size_t list_length_for(std::size_t tenants) {
 }
 
 bool slower(const BlamedRequest& left, const BlamedRequest& right) {
-  if (left.latency() != right.latency()) return left.latency() > right.latency();
-  return std::tie(left.request.due, left.request.replica, left.request.instance) <
-         std::tie(right.request.due, right.request.replica, right.request.instance);
+  return is_slower(left.request, right.request);
 }
 
 void add_to_sums(std::vector<double>& sums, const Blame& blame) {
@@ -47,15 +44,21 @@ void add_to_sums(std::vector<double>& sums, const Blame& blame) {
   add(switch_sum, blame.switches);
   for (std::size_t tenant = 0; tenant < blame.tenants.size(); ++tenant)
     add(first_tenant_sum + tenant, blame.tenants[tenant]);
+  if (blame.passed_on.empty()) return;
+  const std::size_t first_passed_on = first_tenant_sum + blame.tenants.size();
+  sums.resize(first_passed_on + blame.passed_on.size());
+  for (std::size_t tenant = 0; tenant < blame.passed_on.size(); ++tenant)
+    add(first_passed_on + tenant, blame.passed_on[tenant]);
 }
 
-MeanBlame mean_of(const std::vector<double>& sums, std::int64_t requests) {
+MeanBlame mean_of(const std::vector<double>& sums, std::size_t tenants, std::int64_t requests) {
   const auto mean = [&](double sum) {
     return from_nanoseconds(sum / static_cast<double>(std::max<std::int64_t>(requests, 1)));
   };
   Blame blame{mean(sums[own_gpu_sum]), mean(sums[own_host_sum]), mean(sums[queue_sum]),
               mean(sums[switch_sum])};
-  for (const double sum : std::span(sums).subspan(first_tenant_sum)) blame.tenants.push_back(mean(sum));
+  for (const double sum : std::span(sums).subspan(first_tenant_sum))
+    (blame.tenants.size() < tenants ? blame.tenants : blame.passed_on).push_back(mean(sum));
   return {requests, blame};
 }
 
@@ -90,7 +93,7 @@ MeanBlame BlameTally::of_slowest_percent() const {
   const std::vector<BlamedRequest> sorted = slowest();
   Sums sums(first_tenant_sum + tenants_);
   for (const BlamedRequest& blamed : std::span(sorted).first(requests)) add_to_sums(sums, blamed.blame);
-  return mean_of(sums, requests);
+  return mean_of(sums, tenants_, requests);
 }
 
 MeanBlame BlameTally::of_slowest_bands(std::int64_t requests) const {
@@ -99,11 +102,12 @@ MeanBlame BlameTally::of_slowest_bands(std::int64_t requests) const {
   for (const Sums& band : std::views::reverse(bands_)) {
     if (band.empty()) continue;
     const double taken = std::min(wanted, band[request_count]);
-    for (std::size_t column = 0; column < sums.size(); ++column)
+    sums.resize(std::max(sums.size(), band.size()));
+    for (std::size_t column = 0; column < band.size(); ++column)
       sums[column] += band[column] * (taken / band[request_count]);
     wanted -= taken;
   }
-  return mean_of(sums, requests);
+  return mean_of(sums, tenants_, requests);
 }
 
 std::vector<BlamedRequest> BlameTally::slowest() const {

@@ -23,7 +23,7 @@ class BlameTally {
   [[nodiscard]] std::vector<BlamedRequest> slowest() const;
 
  private:
-  // The requests of a band, then the sum of each part of their blame.
+  // The requests of a band, then the sum of each part of their blame, `passed_on` only where any has it.
   using Sums = std::vector<double>;
 
   [[nodiscard]] MeanBlame of_slowest_bands(std::int64_t requests) const;

@@ -31,12 +31,13 @@ void Blamer::add(const Stretch& stretch) {
        .segment = (*partitions_)[(*roster_)[stretch.replica].partition].end_index()});
 }
 
-const BlamedRequest& Blamer::blame(const RequestRecord& request) {
+BlamedRequest& Blamer::blame(const RequestRecord& request) {
   current_.request = request;
   Blame& blame = current_.blame;
   blame.own_gpu = blame.own_host = blame.switches = Duration{};
   blame.queue = request.start - request.due;
   std::ranges::fill(blame.tenants, Duration{});
+  blame.passed_on.clear();
 
   auto& [pieces, served] = instances_[roster_->instance_of(request.replica, request.instance)];
   // An LLM server's requests overlap, so this one may have begun before the last.

@@ -18,7 +18,7 @@ class Blamer {
   void add(const Stretch& stretch);
 
   // Needs every stretch that began before the request's end. The answer lasts until the next call.
-  const BlamedRequest& blame(const RequestRecord& request);
+  BlamedRequest& blame(const RequestRecord& request);
 
   // The replica's last stretch of kernels to run to its end within the span, or null.
   [[nodiscard]] const Stretch* last_to_end(ReplicaIndex replica, Instant after, Instant until) const;

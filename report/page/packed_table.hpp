@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/time.hpp"
+#include "report/page/excerpts.hpp"
 
 namespace cotenant::report {
 
@@ -26,9 +27,22 @@ class PackedTable {
 
   PackedTable(const Names& columns, std::size_t most_rows) : columns_(columns), most_rows_(most_rows) {}
 
+  // Past its limit, the table then keeps up to `most_rows` more, of the spans that are wanted in the end.
+  void keep_excerpts(std::size_t most_rows, std::function<Spans()> wanted) {
+    excerpts_.emplace(most_rows, std::move(wanted));
+  }
+
   void add(const Row& row) {
     if (rows_.size() < most_rows_) return rows_.push_back(row);
     cut_at_ = std::min(cut_at_.value_or(never), Instant(Duration(row[0])));
+    if (excerpts_) excerpts_->add(row);
+  }
+
+  // Call once, after the last row. Returns the spans in which the table is whole in spite of its cut.
+  Spans take_in_excerpts() {
+    if (!excerpts_ || !cut_at_) return {};
+    std::ranges::copy(excerpts_->finish(), std::back_inserter(rows_));
+    return excerpts_->whole();
   }
 
   [[nodiscard]] const Names& columns() const { return columns_; }
@@ -56,6 +70,7 @@ class PackedTable {
   std::size_t most_rows_;
   std::deque<Row> rows_;
   std::optional<Instant> cut_at_;
+  std::optional<Excerpts<Row>> excerpts_;
 };
 
 }  // namespace cotenant::report

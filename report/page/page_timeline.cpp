@@ -23,8 +23,12 @@ Duration stretch_length(const Scenario& scenario) {
 
 template <std::size_t Columns>
 results::PackedTableEntry packed(PackedTable<Columns>& table) {
+  const auto also_kept = results::entries_of(table.take_in_excerpts(), [](Span span) {
+    return results::KeptSpanEntry{Duration(span.from), Duration(span.to)};
+  });
   return {.rows = table.rows(),
           .cut_at_us = table.cut_at() ? std::optional(*table.cut_at() - run_start) : std::nullopt,
+          .also_kept = {results::only_if(!also_kept.empty(), also_kept)},
           .columns = {table.columns().begin(), table.columns().end()},
           .data = table.pack()};
 }
@@ -36,7 +40,13 @@ PageTimeline::PageTimeline(const Scenario& scenario, const NameTable& names, boo
       names_(&names),
       ask_for_blocks_(ask_for_blocks),
       replicas_(replicas_of(scenario)),
-      open_slices_(replicas_.size()) {}
+      open_slices_(replicas_.size()),
+      slow_spans_(scenario.tenants.size(), analysis::slowest_listed) {
+  const auto wanted = [this] { return slow_spans_.spans(); };
+  slices_.keep_excerpts(most_slices / 4, wanted);
+  requests_.keep_excerpts(most_of_others / 2, wanted);
+  copies_.keep_excerpts(most_of_others / 4, wanted);
+}
 
 Detail PageTimeline::detail() const {
   if (ask_for_blocks_ && !blocks_.cut_at()) return Detail::blocks;
@@ -44,6 +54,8 @@ Detail PageTimeline::detail() const {
 }
 
 void PageTimeline::on(const RequestRecord& request) {
+  if (request.due >= run_start + scenario_->warmup)
+    slow_spans_.add(replicas_[request.replica].tenant, request);
   requests_.add({nanoseconds_at(request.start), nanoseconds_between(request.start, request.end),
                  request.replica, nanoseconds_between(request.due, request.start), request.batch_size});
   if (request.tokens > 0)

@@ -6,6 +6,7 @@
 
 #include "analysis/verdict/slices.hpp"
 #include "report/page/packed_table.hpp"
+#include "report/page/slow_spans.hpp"
 #include "results/json.hpp"
 #include "scenario/scenario.hpp"
 #include "timeline/name_table.hpp"
@@ -13,7 +14,8 @@
 
 namespace cotenant::report {
 
-// Keeps what report.html draws of a run: each kind of record from the start, up to its limit.
+// Keeps what report.html draws of a run: each kind of record from the start, up to its limit, and
+// later what lies around the slowest requests.
 // docs/report.md gives the format, and script/unpack.js reads it.
 class PageTimeline final : public Sink {
  public:
@@ -22,6 +24,9 @@ class PageTimeline final : public Sink {
 
   // The scenario and the names must outlive this. Blocks that come without being asked for are kept too.
   PageTimeline(const Scenario& scenario, const NameTable& names, bool ask_for_blocks);
+  // Its tables refer to it.
+  PageTimeline(const PageTimeline&) = delete;
+  PageTimeline& operator=(const PageTimeline&) = delete;
 
   [[nodiscard]] Detail detail() const override;
 
@@ -61,6 +66,7 @@ class PageTimeline final : public Sink {
   bool ask_for_blocks_;
   std::vector<Replica> replicas_;
   analysis::Slices open_slices_;
+  SlowSpans slow_spans_;
   // By their start, and the tenant.
   std::map<std::pair<Duration, int>, TokenStretch> stretches_;
   PackedTable<6> slices_{{"begin", "length", "replica", "waited", "kernel", "preempted"}, most_slices};

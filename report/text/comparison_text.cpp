@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "base/printable.hpp"
 #include "base/readable.hpp"
 #include "report/text/table.hpp"
 #include "report/text/terminal.hpp"
+#include "results/comparison_words.hpp"
 
 namespace cotenant::report {
 namespace {
@@ -35,12 +37,15 @@ void add_figure(Table& table, const char* label, Unit unit, const results::Figur
   table.add_row(std::move(row));
 }
 
-std::vector<Cell> side_row(const char* side, const results::ComparedResult& result) {
+std::vector<Cell> side_row(const results::ComparedResult& result) {
   const std::string unchecked = result.checked_on_hardware == false ? ", not checked on hardware" : "";
-  return {{side, Tone::strong},
+  std::string setup = fmt::format("{}, {}, {}", result.scenario, to_string(result.sharing), result.gpu);
+  for (const std::string& condition : result.conditions.written.value_or(results::Texts{}))
+    setup += "; " + condition;
+  return {{*result.label.written, Tone::strong},
           result.path,
           {result.source + unchecked, result.source == "measured" ? Tone::strong : Tone::caution},
-          fmt::format("{}, {}, {}", result.scenario, to_string(result.sharing), result.gpu)};
+          setup};
 }
 
 Cell status_cell(const std::optional<std::string>& status, std::optional<bool> slo_met) {
@@ -81,18 +86,29 @@ void add_tenant(Table& table, const results::ComparedTenant& tenant) {
 
 std::string comparison_text(const results::ComparisonDocument& comparison, Palette palette) {
   Table sides(std::vector<Column>(4, {.align = Align::left}));
-  sides.add_row(side_row("A", comparison.a));
-  sides.add_row(side_row("B", comparison.b));
+  sides.add_row(side_row(comparison.a));
+  sides.add_row(side_row(comparison.b));
 
-  Table figures({{"", Align::left}, {"", Align::left}, {"A"}, {"B"}, {"B - A"}, {"change"}});
+  Table figures({{"", Align::left},
+                 {"", Align::left},
+                 {*comparison.a.label.written},
+                 {*comparison.b.label.written},
+                 {"difference"},
+                 {"change"}});
   const auto& [execution, slice, context_switch, overlap] = comparison.verdict;
-  figures.add_row({{"GPU", Tone::strong}, "verdict", execution.a, execution.b});
+  figures.add_row({{"GPU", Tone::strong},
+                   "replicas",
+                   results::execution_words(execution.a),
+                   results::execution_words(execution.b)});
   add_figure(figures, "slice", Unit::microseconds, slice);
   add_figure(figures, "switch", Unit::microseconds, context_switch);
   add_figure(figures, "overlap", Unit::microseconds, overlap);
   for (const results::ComparedTenant& tenant : comparison.tenants) add_tenant(figures, tenant);
-  return fmt::format("{}\n{}\n{}\n", sides.render(palette), figures.render(palette),
-                     palette.paint(Tone::strong, comparison.headline));
+  const std::vector<results::ComparedProblem>& problems = *comparison.problems.written;
+  std::string answer = palette.paint(problems.empty() ? Tone::strong : Tone::bad, comparison.headline) + "\n";
+  for (const results::ComparedProblem& problem : problems)
+    answer += fmt::format("  {} {}\n", palette.paint(Tone::strong, problem.tenant), printable(problem.text));
+  return fmt::format("{}\n{}\n{}", answer, sides.render(palette), figures.render(palette));
 }
 
 }  // namespace cotenant::report

@@ -16,9 +16,7 @@ namespace {
 constexpr std::size_t most_lines_in_a_list = 8;
 constexpr std::size_t most_culprits = 3;
 
-std::string share_text(double share) {
-  return share > 0 && share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
-}
+using results::share_text;
 
 std::string result_heading(const analysis::Summary& summary, Palette palette) {
   const bool measured = summary.origin.source == Source::measured;
@@ -27,8 +25,10 @@ std::string result_heading(const analysis::Summary& summary, Palette palette) {
   const std::string warmup =
       summary.warmup > 0s ? fmt::format(" (the first {} left out)", readable(summary.warmup)) : "";
   const char* cut = summary.origin.interrupted ? "interrupted before the end of its " : "";
-  return fmt::format("{}{}, {}{}{}\n{}\n", name, to_string(summary.sharing), cut, readable(summary.duration),
-                     warmup,
+  std::string conditions;
+  for (const std::string& condition : summary.conditions) conditions += "; " + printable(condition);
+  return fmt::format("{}{}, {}{}{}{}\n{}\n", name, to_string(summary.sharing), cut,
+                     readable(summary.duration), warmup, conditions,
                      palette.paint(measured ? Tone::strong : Tone::caution,
                                    printable(results::source_sentence(summary.origin, summary.unchecked))));
 }
@@ -113,9 +113,10 @@ std::string memory_line(const analysis::Summary& summary) {
 std::string usage_table(const analysis::Summary& summary, Palette palette) {
   const auto alone = std::ranges::find_if(
       summary.tenants, [](const analysis::TenantSummary& tenant) { return tenant.alone.has_value(); });
-  const std::string slowdown = alone == summary.tenants.end()      ? ""
-                               : alone->alone->checked_on_hardware ? "against alone (simulated)"
-                                                                   : "against alone (simulated, unchecked)";
+  const std::string slowdown = alone == summary.tenants.end() ? ""
+                               : alone->alone->checked_on_hardware
+                                   ? "slower than alone (simulated)"
+                                   : "slower than alone (simulated, unchecked)";
   Table table({{"tenant", Align::left},
                {"replicas"},
                {"GPU"},
@@ -134,20 +135,23 @@ std::string usage_table(const analysis::Summary& summary, Palette palette) {
   return table.render(palette) + memory_line(summary);
 }
 
-std::vector<Cell> blame_row(const analysis::Summary& summary, std::string name, const char* requests,
-                            const analysis::Blame& blame) {
+std::vector<Cell> blame_row(const analysis::Summary& summary, int self, std::string name,
+                            const char* requests, const analysis::Blame& blame) {
   const auto share = [&](Duration part) { return part > 0s ? share_text(ratio(part, blame.total())) : "-"; };
+  std::vector<Duration> causes = blame.causes(self);
+  causes[self] -= blame.queue_alone();
   std::string others;
-  const analysis::Blame::Culprits culprits = blame.culprits(most_culprits);
+  const analysis::Culprits culprits = analysis::culprits_among(causes, most_culprits);
   for (const int tenant : culprits.named) {
-    others += fmt::format("{}{} {}", others.empty() ? "" : ", ", summary.tenants[tenant].name,
-                          share(blame.tenants[tenant]));
+    others += fmt::format("{}{} {}", others.empty() ? "" : ", ",
+                          tenant == self ? "its other replicas" : summary.tenants[tenant].name,
+                          share(causes[tenant]));
   }
   if (culprits.others > 0)
-    others += fmt::format(", {} {}", counted(culprits.others, "other"), share(culprits.waiting_for_others));
+    others += fmt::format(", {} {}", counted(culprits.others, "other"), share(culprits.time_of_others));
   std::vector<Cell> row{std::move(name),         requests,
                         readable(blame.total()), share(blame.own_gpu),
-                        share(blame.own_host),   share(blame.queue)};
+                        share(blame.own_host),   share(blame.queue_alone())};
   if (!summary.verdict.shared_context) row.emplace_back(share(blame.switches));
   row.emplace_back(others.empty() ? "-" : others);
   return row;
@@ -160,18 +164,20 @@ std::string blame_table(const analysis::Summary& summary, Palette palette) {
   std::vector<Column> columns{
       {"tenant", Align::left}, {"requests", Align::left}, {"mean"}, {"own GPU"}, {"own host"}, {"own queue"}};
   if (!summary.verdict.shared_context) columns.push_back({"switches"});
-  columns.push_back({"waiting for", Align::left});
+  columns.push_back({"caused by", Align::left});
   Table table(std::move(columns));
-  for (const analysis::TenantSummary& tenant : summary.tenants) {
-    if (tenant.blame.requests == 0) continue;
-    table.add_row(blame_row(summary, tenant.name, "all", tenant.blame.mean));
-    table.add_row(blame_row(summary, "", "slowest 1%", tenant.tail_blame.mean));
-    if (tenant.first_token_blame.requests > 0)
-      table.add_row(blame_row(summary, "", "slowest 1% of first tokens", tenant.first_token_blame.mean));
-    if (tenant.gap_blame.requests > 0)
-      table.add_row(blame_row(summary, "", "slowest 1% of steps", tenant.gap_blame.mean));
+  for (int index = 0; index < std::ssize(summary.tenants); ++index) {
+    const analysis::TenantSummary& tenant = summary.tenants[index];
+    const auto add = [&](const std::string& name, const char* requests, const analysis::MeanBlame& blame) {
+      if (blame.requests > 0) table.add_row(blame_row(summary, index, name, requests, blame.mean));
+    };
+    add(tenant.name, "all", tenant.blame);
+    add("", "slowest 1%", tenant.tail_blame);
+    add("", "slowest 1% of first tokens", tenant.first_token_blame);
+    add("", "slowest 1% of steps", tenant.gap_blame);
   }
-  return palette.paint(Tone::strong, "Blame") + ": where the latency went\n" + table.render(palette);
+  return palette.paint(Tone::strong, "Who delayed whom") +
+         " (a queue counts against whoever slowed the requests ahead)\n" + table.render(palette);
 }
 
 Cell expectation_cell(analysis::ExpectationOutcome::State state) {
@@ -240,21 +246,37 @@ std::string failure_list(const analysis::Summary& summary, Palette palette) {
   });
 }
 
+std::string problem_lines(const analysis::Summary& summary, Palette palette) {
+  const results::ResultDocument document = results::document_of(summary);
+  std::string text;
+  for (const auto& [tenant, words, cause] : *document.problems.written) {
+    text += fmt::format("  {}: {}\n", palette.paint(Tone::strong, tenant), printable(words));
+    if (cause) text += fmt::format("    {}\n", printable(*cause));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string result_text(const analysis::Summary& summary, Palette palette) {
   const auto name_of = [&](int tenant) { return summary.tenants[tenant].name + ": "; };
+  const std::string headline =
+      palette.paint(analysis::exit_code_of(summary) == ExitCode::ok ? Tone::strong : Tone::bad,
+                    results::headline(summary)) +
+      "\n";
   const std::vector<std::string> sections{
+      headline + problem_lines(summary, palette),
+      titled_list("What would help", summary.advice, palette,
+                  [&](const analysis::Advice& advice) { return results::advice_sentence(summary, advice); }),
       latency_table(summary, palette),
       measurement_line(summary),
       token_table(summary, palette),
       window_list(summary, palette),
       usage_table(summary, palette),
       picture_of(summary, palette),
-      fmt::format(
-          "{} {}\n",
-          palette.paint(Tone::strong, fmt::format("Verdict: {}.", to_string(summary.verdict.execution))),
-          results::verdict_sentence(summary.verdict)),
+      fmt::format("{} {}\n",
+                  palette.paint(Tone::strong, fmt::format("Sharing: {}.", to_string(summary.sharing))),
+                  results::verdict_sentence(summary.verdict)),
       blame_table(summary, palette),
       titled_list("Host calls that blocked", summary.blocked_calls, palette,
                   [&](const analysis::BlockedCalls& calls) {
@@ -266,11 +288,8 @@ std::string result_text(const analysis::Summary& summary, Palette palette) {
                   }),
       failure_list(summary, palette),
       expectations_table(summary, palette),
-      titled_list("What would help", summary.advice, palette,
-                  [&](const analysis::Advice& advice) { return results::advice_sentence(summary, advice); }),
-      palette.paint(analysis::exit_code_of(summary) == ExitCode::ok ? Tone::strong : Tone::bad,
-                    results::headline(summary)) +
-          "\n",
+      // Again, for by now the first lines have left the screen.
+      headline,
   };
   std::string text = result_heading(summary, palette);
   if (const std::string parts = results::parts_sentence(summary); !parts.empty()) text += parts + "\n";

@@ -49,7 +49,7 @@ TEST(Recordings, OneTenantWaitsForNobody) {
   const analysis::Summary summary = analysed("alone");
   EXPECT_EQ(summary.verdict.execution, analysis::Execution::uncontended);
   EXPECT_NEAR(to_microseconds(summary.tenants[0].blame.mean.own_gpu), 100, 2);
-  EXPECT_THAT(summary.tenants[0].blame.mean.culprits(3).named, ::testing::IsEmpty());
+  EXPECT_THAT(analysis::culprits_among(summary.tenants[0].blame.mean.tenants, 3).named, ::testing::IsEmpty());
 }
 
 TEST(Recordings, AVictimWaitsForTwoBusyTenants) {
@@ -61,7 +61,7 @@ TEST(Recordings, AVictimWaitsForTwoBusyTenants) {
 TEST(Recordings, OnlyTheBusyNeighbourIsBlamed) {
   const analysis::Summary summary = analysed("victim-busy-idle");
   const analysis::Blame& blame = summary.tenants[0].blame.mean;
-  EXPECT_THAT(blame.culprits(3).named, ::testing::ElementsAre(1));
+  EXPECT_THAT(analysis::culprits_among(blame.tenants, 3).named, ::testing::ElementsAre(1));
   EXPECT_NEAR(to_microseconds(blame.total()), to_microseconds(summary.tenants[0].served.latency.mean()), 1);
   EXPECT_EQ(summary.tenants[2].gpu_share, 0);
 }

@@ -74,8 +74,8 @@ TEST_F(Simulate, BlamesTheBusyNeighbourAndSaysWhatWouldHelp) {
 
 TEST_F(Simulate, SpeaksPlainlyAndWithoutColourIntoAFile) {
   const Outcome outcome = simulate({"--no-what-if"});
-  for (const char* words :
-       {"Simulated", "Verdict: time-sliced.", "hog[1]", "█", "slowest 1%", "SLO missed by api."}) {
+  for (const char* words : {"Simulated", "Sharing: time-slicing. Replicas took turns in slices", "hog[1]",
+                            "█", "slowest 1%", "SLO missed by api."}) {
     EXPECT_THAT(outcome.out, HasSubstr(words));
   }
   EXPECT_THAT(outcome.out, Not(HasSubstr("\x1b")));
@@ -183,7 +183,8 @@ TEST_F(Simulate, TwoResultsAreComparedTenantByTenant) {
       comparison["tenants"][0]["p99_us"],
       json({{"a", before}, {"b", after}, {"difference", after - before}, {"change", after / before - 1}}));
   EXPECT_TRUE(comparison["verdict"]["slice_us"]["difference"].is_null());
-  EXPECT_THAT(comparison["headline"].get<std::string>(), HasSubstr("api meets its SLO only in B"));
+  EXPECT_THAT(comparison["headline"].get<std::string>(),
+              HasSubstr("api misses its SLO only with time-slicing."));
 
   EXPECT_EQ(run_cotenant({"compare", out, out, "--out", out}).exit_code, 2) << "a result is not overwritten";
   EXPECT_THAT(run_cotenant({"compare", out, scratch.path("both")}).err, HasSubstr("is `comparison`"));

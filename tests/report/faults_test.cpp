@@ -176,7 +176,7 @@ TEST_F(LongRun, KeepsAFileThatCameMeanwhile) {
   kill(process->pid(), SIGINT);
   const Outcome outcome = process->wait();
   EXPECT_EQ(outcome.exit_code, 2);
-  EXPECT_THAT(outcome.out, HasSubstr("Verdict"));
+  EXPECT_THAT(outcome.out, HasSubstr("Sharing: time-slicing."));
   EXPECT_EQ(contents_of(theirs), "timestamp\n1\n");
 }
 

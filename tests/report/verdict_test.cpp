@@ -61,7 +61,7 @@ TEST_F(KnownAnswer, ASharedContextHasNoChangesAndNoSwitches) {
     const std::string text = run_cotenant({"simulate", file, "--sharing", sharing, "--duration", "30s",
                                            "--out", scratch.path(sharing)})
                                  .out;
-    EXPECT_THAT(text, HasSubstr("Verdict"));
+    EXPECT_THAT(text, HasSubstr(fmt::format("Sharing: {}. Kernels of different replicas ran at", sharing)));
     for (const char* word : {"switch", "context change", "turns"}) EXPECT_THAT(text, Not(HasSubstr(word)));
 
     const auto result = nlohmann::json::parse(contents_of(scratch.path(sharing) + "/summary.json"));

@@ -94,7 +94,7 @@ test('past the last slice that was kept, the page does not claim that nothing ra
   write('cut/report-data.json', timeline);
   assert.equal(cotenant('report', 'cut').status, 0);
   return visit(join(scratch, 'cut/report.html'), async (page) => {
-    assert.match(await page.innerText('#timeline .notes'), /slices, up to 1 ms into the run/);
+    assert.match(await page.innerText('#timeline .notes'), /slices up to 1 ms into the run/);
     await page.locator('.choices button').first().click();
     assert.match(await page.innerText('#chosen'), /lies past the part of the timeline/);
   });

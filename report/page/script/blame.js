@@ -1,4 +1,4 @@
-// Who delayed whom: the matrix of tenants against the parts of their latency.
+// Where the time was spent: the matrix of tenants against the parts of their latency.
 
 const MOST_CULPRITS = 8;
 
@@ -13,7 +13,7 @@ const OWN_PARTS = [
 /**
  * The parts that are not zero.
  * @param {Result} result @param {number} self @param {Blame} blame
- * @returns {{label: string, us: number, colour: string, shape?: string}[]}
+ * @returns {Part[]}
  */
 function blameParts(result, self, blame) {
   const others = blame.waiting_for.map(({ tenant, us }) => {
@@ -82,37 +82,6 @@ function blameMatrix(result, which) {
       ...(hasRest ? ['all others'] : []),
     ],
     rows,
-  );
-}
-
-/** @param {Result} result */
-function blameSection(result) {
-  if (!result.tenants.some((tenant) => tenant.blame.all)) return null;
-  return section(
-    'Who delayed whom',
-    gpuSideBadges(result),
-    hint(
-      'The mean request, in parts that sum to its latency. A tenant that waits for itself waits for its other replicas.',
-    ),
-    element('h3', {}, 'All requests'),
-    blameMatrix(result, 'all'),
-    element('h3', {}, 'The slowest 1%'),
-    blameMatrix(result, 'slowest'),
-  );
-}
-
-/** The largest wait of the tenant that matters most, in a sentence. @param {Result} result */
-function culpritSentence(result) {
-  const {
-    name,
-    blame: { slowest },
-  } = byUrgency(result.tenants)[0].tenant;
-  const culprit = slowest?.waiting_for.at(0);
-  if (!slowest || !culprit) return null;
-  const whom = culprit.tenant === name ? 'its other replicas' : (culprit.tenant ?? 'other tenants');
-  const queued = slowest.queue_us / slowest.latency_us;
-  return (
-    `The slowest 1% of the requests of ${name} spent ${percent(culprit.us / slowest.latency_us)} of their time waiting for ${whom}` +
-    `${queued >= 0.1 ? `, and ${percent(queued)} behind its own earlier requests` : ''}.`
+    [1, 2 + ownParts.findIndex(({ key }) => key === 'queue_us')],
   );
 }

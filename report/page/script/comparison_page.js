@@ -9,21 +9,65 @@ function pairRow(label, { a, b, difference, change }, format) {
   return [label, format(a), format(b), signed(difference, format), signed(change, percent)];
 }
 
+/** An older comparison has no names for its sides. @param {Comparison} comparison */
+function sideNames({ a, b }) {
+  return { a: a.label ?? a.path, b: b.label ?? b.path };
+}
+
 /** @param {Comparison} comparison @param {string} label @param {(Child | Child[])[][]} rows */
-function pairsTable({ a, b }, label, rows) {
+function pairsTable(comparison, label, rows) {
+  const { a, b } = sideNames(comparison);
+  return table(label, ['<', [a], [b], 'difference', 'change'], rows, [1, 2]);
+}
+
+/** @param {ComparedTenant} tenant @param {'a' | 'b'} side */
+function sideOutcome({ status, slo_met: met }, side) {
+  return status[side] ? outcomeBadge(status[side], met[side]) : badge('plain', 'absent');
+}
+
+/** Those that fail first, then those whose SLO changes, then those that miss it. @param {ComparedTenant[]} tenants */
+function byTrouble(tenants) {
+  /** @param {ComparedTenant} tenant */
+  const rank = ({ status, slo_met: met }) => {
+    if ([status.a, status.b].some((state) => state !== null && state !== 'ok')) return 0;
+    return met.a === false || met.b === false ? 1 + Number(met.a === met.b) : 3;
+  };
+  return tenants.toSorted((one, other) => rank(one) - rank(other));
+}
+
+/** @param {Comparison} comparison */
+function outcomesTable(comparison) {
+  const { a, b } = sideNames(comparison);
+  /** @param {ComparedTenant} tenant @param {'a' | 'b'} side */
+  const cell = (tenant, side) => [
+    sideOutcome(tenant, side),
+    tenant.p99_us[side] !== null &&
+      element('small', {}, `p99 ${duration(tenant.p99_us[side])}, ${rate(tenant.throughput_rps[side])}`),
+  ];
   return table(
-    label,
-    ['<', ['A', element('small', {}, a.source)], ['B', element('small', {}, b.source)], 'B − A', 'change'],
-    rows,
+    'Outcomes',
+    ['<Tenant', `<${a}`, `<${b}`],
+    byTrouble(comparison.tenants).map((tenant) => [tenant.name, cell(tenant, 'a'), cell(tenant, 'b')]),
   );
+}
+
+/** @type {Record<string, string | undefined>} */
+const EXECUTION_WORDS = {
+  concurrent: 'ran side by side',
+  'time-sliced': 'took turns in time slices',
+  'kernel-exclusive': 'took turns between kernels',
+  uncontended: 'never waited',
+};
+
+/** @param {string} execution */
+function executionCell(execution) {
+  return element('td', { class: 'figure long' }, EXECUTION_WORDS[execution] ?? 'were not seen');
 }
 
 /** @param {Comparison} comparison @param {ComparedTenant} tenant */
 function comparedTenant(comparison, tenant) {
   const percentiles = /** @type {const} */ (['p50', 'p95', 'p99', 'max']);
-  /** @param {'a' | 'b'} side */
-  const outcome = (side) =>
-    tenant.status[side] ? outcomeBadge(tenant.status[side], tenant.slo_met[side]) : badge('plain', 'absent');
+  const names = sideNames(comparison);
   /** @param {'a' | 'b'} side */
   const latencies = (side) => percentiles.map((key) => tenant[`${key}_us`][side]);
   /** @param {'a' | 'b'} side */
@@ -34,7 +78,7 @@ function comparedTenant(comparison, tenant) {
     div(
       'grid',
       pairsTable(comparison, tenant.name, [
-        ['outcome', outcome('a'), outcome('b'), '', ''],
+        ['outcome', sideOutcome(tenant, 'a'), sideOutcome(tenant, 'b'), '', ''],
         .../** @type {const} */ (['replicas', 'requests', 'unfinished']).map((key) =>
           pairRow(key, tenant[key], whole),
         ),
@@ -49,8 +93,9 @@ function comparedTenant(comparison, tenant) {
         pairRow('CPU cores', tenant.cpu_cores, (cores) => cores?.toFixed(2) ?? MISSING),
       ]),
       lineChart({
-        title: 'Latency',
-        description: `The latency of ${tenant.name} in A and B; the table beside it has the figures`,
+        title:
+          tenant.unfinished.a || tenant.unfinished.b ? 'Latency of the requests that finished' : 'Latency',
+        description: `The latency of ${tenant.name} in both runs; the table beside it has the figures`,
         x: {
           label: 'percentile',
           values: [0, 1, 2, 3],
@@ -58,9 +103,10 @@ function comparedTenant(comparison, tenant) {
           format: (at) => percentiles[at],
         },
         format: duration,
+        whenEmpty: 'No request finished in either run.',
         lines: [
-          { label: 'A, solid', colour: 'series-0', values: latencies('a') },
-          { label: 'B, dashed', colour: 'series-1', style: 'dashed', values: latencies('b') },
+          { label: names.a, colour: 'series-0', values: latencies('a') },
+          { label: `${names.b} (dashed)`, colour: 'series-1', style: 'dashed', values: latencies('b') },
         ],
       }),
     ),
@@ -69,48 +115,67 @@ function comparedTenant(comparison, tenant) {
 
 /** @param {Comparison} comparison */
 function comparisonPage(comparison) {
-  const { a, b, verdict } = comparison;
-  const sides = Object.entries({ A: a, B: b });
+  const { a, b, verdict, problems = [] } = comparison;
+  const names = sideNames(comparison);
+  const sides = /** @type {const} */ (['a', 'b']).map((side) => ({ ...comparison[side], name: names[side] }));
+  const alike = a.source === b.source && a.checked_on_hardware === b.checked_on_hardware;
   const sources = () =>
-    span(
-      'name',
-      sides.map(([letter, side]) => span('name', letter, sourceBadge(side))),
-    );
-  const tenants = gallery(comparison.tenants, MOST_CHARTS, (tenant) => comparedTenant(comparison, tenant));
+    alike
+      ? sourceBadge(a)
+      : span(
+          'title',
+          sides.map((side) => span('name', side.name !== side.source && side.name, sourceBadge(side))),
+        );
+  const tenants = gallery(byTrouble(comparison.tenants), MOST_CHARTS, (tenant) =>
+    comparedTenant(comparison, tenant),
+  );
   tenants.className = 'stacked';
   return [
     firstScreen(
       {
         name: `${a.path} against ${b.path}`,
         answer: comparison.headline,
-        tone: 'plain',
-        source: null,
-        facts: [],
+        tone: problems.length > 0 ? 'bad' : 'plain',
+        source: sources(),
+        facts: [
+          ...(a.gpu === b.gpu ? [a.gpu] : []),
+          ...(a.sharing === b.sharing ? [a.sharing] : []),
+          ...(a.conditions ?? []).filter((condition) => b.conditions?.includes(condition)),
+        ],
       },
-      table(
-        'Results',
-        ['<', '<Result', '<Source', '<Scenario', '<Sharing', '<GPU'],
-        sides.map(([letter, side]) => [
-          letter,
-          side.path,
-          sourceBadge(side),
-          side.scenario,
-          side.sharing,
-          side.gpu,
-        ]),
+      list(
+        'notes bad problems',
+        problems.map(({ tenant, text }) => [element('strong', {}, tenant), ` ${text}`]),
       ),
+      outcomesTable(comparison),
       list('notes caution', comparison.warnings),
     ),
     section('Tenants', sources(), tenants),
     section(
-      'Verdict',
+      'Sharing',
       sources(),
-      pairsTable(comparison, 'Verdict', [
-        ['execution', verdict.execution.a, verdict.execution.b, '', ''],
-        pairRow('slice', verdict.slice_us, duration),
+      pairsTable(comparison, 'Sharing', [
+        ['replicas', executionCell(verdict.execution.a), executionCell(verdict.execution.b), '', ''],
+        pairRow('time slice', verdict.slice_us, duration),
         pairRow('switch', verdict.switch_us, duration),
-        pairRow('overlap', verdict.overlap_us, duration),
+        pairRow('side by side', verdict.overlap_us, duration),
       ]),
+    ),
+    section(
+      'Runs',
+      sources(),
+      table(
+        'Runs',
+        ['<', ...sides.map(({ name }) => `<${name}`)],
+        [
+          ['result', a.path, b.path],
+          ['source', sourceBadge(a), sourceBadge(b)],
+          ['scenario', a.scenario, b.scenario],
+          ['GPU', a.gpu, b.gpu],
+          ['sharing', ...sides.map((side) => [side.sharing, ...(side.conditions ?? [])].join('; '))],
+          ['duration', ...sides.map((side) => duration(side.duration_s * 1e6))],
+        ],
+      ),
     ),
   ];
 }

@@ -62,7 +62,7 @@ function counted(count, noun) {
 
 /** "p99 18.8 ms > 5 ms" @param {Bound} bound */
 function boundText({ key, observed_us: observed, limit_us: limit, met }) {
-  if (observed === null) return `${key} unfinished > ${duration(limit)}`;
+  if (observed === null) return `${key} > ${duration(limit)} (unfinished requests)`;
   // Three digits may not show a near miss.
   const shown = !met && duration(observed) === duration(limit) ? `${observed} µs` : duration(observed);
   // With headroom, a bound is missed below its limit.

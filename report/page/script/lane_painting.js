@@ -110,6 +110,35 @@ function paintSwitches(painter, switches, top) {
   }
 }
 
+/** The chosen request, and a frame around each of its own slices. @param {Painter} painter @param {Run} run */
+function paintChosen(painter, run) {
+  const { chosen } = painter.view;
+  if (!chosen) return;
+  const index = run.laneOfReplica[chosen.replica];
+  const requests = placed(STRIPS.requests, index * LANE_HEIGHT);
+  const { top, height } = placed(STRIPS.slices, index * LANE_HEIGHT);
+  if (run.laneOfReplica.filter((lane) => lane === index).length > 1) {
+    // The other replicas of its lane fade.
+    painter.use('surface', 0.65);
+    painter.context.fillRect(0, index * LANE_HEIGHT + 1, painter.width, LANE_HEIGHT - 1);
+  }
+  painter.use('ink');
+  painter.box(chosen.from, chosen.start, requests.top + 2, 1, 0);
+  painter.box(chosen.start, chosen.to, requests.top, requests.height);
+  const { begin, length, replica } = run.tables.slices;
+  const own = run.lanes[index].slices
+    .running(chosen.start, chosen.to)
+    .filter((row) => replica[row] === chosen.replica);
+  for (const row of own) {
+    const [from, to] = [Math.max(begin[row], chosen.start), Math.min(begin[row] + length[row], chosen.to)];
+    const [left, width] = [painter.x(from), Math.max(painter.x(to) - painter.x(from), 2)];
+    painter.use('chosen');
+    painter.context.fillRect(left - 1, top - 1, width + 2, height + 4);
+    painter.use(seriesColour(run.packed.replicas[chosen.replica].tenant));
+    if (width > 2) painter.context.fillRect(left + 1, top + 1, width - 2, height);
+  }
+}
+
 /** @param {Painter} painter @param {Run} run */
 function paintLanes(painter, run) {
   // All lanes alike, or a light tenant would look busier than a heavy one.
@@ -125,20 +154,19 @@ function paintLanes(painter, run) {
     if (paintTrack(painter, lane.slices, slices, seriesColour(lane.tenant), dense))
       paintKernelNames(painter, run, lane, slices);
     paintTrack(painter, lane.copies, placed(STRIPS.copies, top), 'copy');
-    const { chosen } = painter.view;
-    painter.use('ink');
-    if (chosen?.lane === index) painter.box(chosen.from, chosen.to, requests.top, requests.height);
   });
+  paintChosen(painter, run);
   const bottom = run.lanes.length * LANE_HEIGHT;
   painter.use('grid');
   painter.context.fillRect(0, bottom, painter.width, 1);
   if (run.switches) paintSwitches(painter, run.switches, bottom);
 
-  // Past the cut, an empty lane does not mean an idle GPU.
-  const cut = run.packed.tables.slices.cut_at_us;
-  if (cut === null || cut > painter.view.to) return;
-  painter.use('grid', 0.8);
-  painter.box(cut, painter.view.to, 0, bottom + SWITCH_LANE_HEIGHT);
-  painter.use('ink');
-  painter.label('Not kept', cut, painter.view.to, LANE_HEIGHT / 2);
+  // There, an empty lane does not mean an idle GPU.
+  for (const { from, to } of run.gaps) {
+    if (from > painter.view.to || to < painter.view.from) continue;
+    painter.use('grid', 0.8);
+    painter.box(from, to, 0, bottom + SWITCH_LANE_HEIGHT, 0);
+    painter.use('ink');
+    painter.label('Not kept', from, to, LANE_HEIGHT / 2);
+  }
 }

@@ -11,6 +11,7 @@
  * @property {Lane[]} lanes
  * @property {number[]} laneOfReplica
  * @property {Maybe<Track>} switches
+ * @property {{from: number, to: number}[]} gaps The times whose slices the page does not keep.
  * @property {number} end
  */
 
@@ -44,6 +45,14 @@ function switchesIn({ begin, length, waited, replica }) {
   const rows = new Uint32Array(count);
   for (let row = 0; row < count; row++) rows[row] = row;
   return count === 0 ? null : new Track(found, rows);
+}
+
+/** @param {PackedTable} table */
+function gapsIn({ cut_at_us: cut, also_kept: kept = [] }) {
+  if (cut === null) return [];
+  return [{ to_us: cut }, ...kept]
+    .map(({ to_us: from }, at) => ({ from: Math.max(from, cut), to: kept.at(at)?.from_us ?? Infinity }))
+    .filter(({ from, to }) => from < to);
 }
 
 /** @param {Result} result @param {Timeline} timeline @returns {Run} */
@@ -80,6 +89,7 @@ function runOf(result, { packed, tables }) {
     tables,
     lanes,
     laneOfReplica,
+    gaps: gapsIn(packed.tables.slices),
     switches: takesTurns ? switchesIn(tables.slices) : null,
     end: ends.reduce((latest, end) => Math.max(latest, end), 0) || result.duration_s * 1e6,
   };

@@ -78,6 +78,7 @@ function memorySection(result, run) {
       'Memory',
       ['<Tenant', 'contexts', 'allocated', 'total', 'share', capacity ? `<of ${bytes(capacity)}` : ''],
       [...rows, memoryRow('All at once', result.peak_memory_bytes, 'faint', capacity)],
+      [3, 4],
     ),
     legend([
       [swatch('faint', 'hatched'), 'contexts'],

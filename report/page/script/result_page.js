@@ -10,17 +10,21 @@ function byUrgency(tenants) {
 }
 
 /** @param {Tenant} tenant */
-function outcomeCell(tenant) {
-  const { status, slo, slo_met: met, overloaded, throughput_rps: throughput } = tenant;
+function sloFigures({ slo, overloaded, throughput_rps: throughput }) {
   const figures = slo?.latency.map(boundText) ?? [];
   if (slo?.throughput)
     figures.push(
       `${rate(throughput)} ${slo.throughput.met ? '≥' : '<'} ${rate(slo.throughput.at_least_rps)}`,
     );
   if (overloaded) figures.push('the queue grows');
+  return figures;
+}
+
+/** @param {Tenant} tenant */
+function outcomeCell(tenant) {
   return [
-    outcomeBadge(status, met, tenant.failed_as_expected),
-    ...figures.map((text) => element('small', {}, text)),
+    outcomeBadge(tenant.status, tenant.slo_met, tenant.failed_as_expected),
+    ...sloFigures(tenant).map((text) => element('small', {}, text)),
   ];
 }
 
@@ -62,13 +66,14 @@ function tenantsTable({ tenants }) {
         ...(alone.length > 0 ? ['slowdown'] : []),
       ],
       rows,
+      [1, 8],
     ),
     ...tenants.flatMap(({ name, slo, measure_next: next }) =>
       next && (slo || tenants.every((tenant) => !tenant.slo)) ? [hint(`${name}: ${next.text}`)] : [],
     ),
     alone.length > 0 &&
       hint(
-        `Slowdown is the p99 over that of one replica with the GPU to itself, which is simulated${unchecked}.`,
+        `Slowdown says how many times longer the p99 is than with the GPU to itself (simulated${unchecked}).`,
       ),
   ];
 }
@@ -107,33 +112,36 @@ function resultAnswer(result) {
     {
       name: result.scenario,
       answer: result.headline,
-      tone: bad ? 'bad' : good ? 'good' : 'plain',
+      tone: bad ? 'bad' : problemsOf(result).length > 0 ? 'caution' : good ? 'good' : 'plain',
       source: sourceBadge(result),
       facts: [
         `${result.gpu.name}${result.device === 'virtual' ? ' as a virtual device' : ''}`,
         ...(result.gpu.driver ? [`driver ${result.gpu.driver}`] : []),
         result.sharing,
+        ...(result.conditions ?? []),
         `${duration(result.duration_s * 1e6)}${warmup}`,
       ],
     },
+    problemList(result),
+    list(
+      'notes advice',
+      result.advice.map(({ text }) => text),
+    ),
+    worstWindows(result, true),
     element(
       'p',
       { id: 'verdict' },
-      element('strong', {}, result.verdict.execution),
-      `: ${result.verdict.text} `,
-      culpritSentence(result),
+      element('strong', {}, `Sharing: ${result.sharing}.`),
+      ` ${result.verdict.text}`,
     ),
+    tenantsTable(result),
+    result.parts && hint(result.parts.text),
+    worstWindows(result, false),
     list(
       failed ? 'notes bad' : 'notes',
       result.failures.map(
         ({ tenant, replica, status, cause }) => `Replica ${replica} of ${tenant}: ${cause ?? status}`,
       ),
-    ),
-    tenantsTable(result),
-    result.parts && hint(result.parts.text),
-    list(
-      'notes advice',
-      result.advice.map(({ text }) => text),
     ),
     list('notes caution', [
       ...(result.unchecked_because ? [`Not checked on hardware: ${result.unchecked_because}`] : []),
@@ -161,10 +169,11 @@ async function resultPage(result, packed) {
   return [
     resultAnswer(result),
     expectationsSection(result),
-    run && view ? timelineSection(run, view) : sectionWithoutTimeline(result, absence),
     blameSection(result),
     latencySection(result),
+    throughputSection(result),
     tokensSection(result, run),
+    run && view ? timelineSection(run, view) : sectionWithoutTimeline(result, absence),
     run && view && run.tables.blocks.begin.length > 0 && smSection(run, view),
     memorySection(result, run),
   ];

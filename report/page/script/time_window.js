@@ -1,4 +1,4 @@
-/** The part of the run that the timeline and the view of SMs show. It sends `change`. */
+/** The part of the run that the timeline and the view of SMs show. It sends `change`, and `choose`. */
 class TimeWindow extends EventTarget {
   static NARROWEST_US = 1;
 
@@ -8,7 +8,7 @@ class TimeWindow extends EventTarget {
     this.end = end;
     this.from = 0;
     this.to = end;
-    /** @type {Maybe<{from: number, to: number, lane: number}>} The chosen request. */
+    /** @type {Maybe<{from: number, start: number, to: number, replica: number}>} The chosen request. */
     this.chosen = null;
   }
 

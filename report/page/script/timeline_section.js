@@ -2,13 +2,45 @@
 
 /** @param {Run} run */
 function cutNotes(run) {
-  return Object.entries(run.packed.tables).flatMap(([name, { rows, cut_at_us: cut }]) =>
+  const cuts = Object.entries(run.packed.tables).flatMap(([name, { cut_at_us: cut, also_kept: kept }]) =>
     cut === null
       ? []
-      : [
-          `The page keeps the first ${whole(rows)} ${name === 'memory' ? 'changes of memory' : name}, up to ${duration(cut)} into the run. The figures cover the whole run.`,
-        ],
+      : `${name === 'memory' ? 'changes of memory' : name} up to ${duration(cut)} into the run${kept ? ' and around each of the slowest requests' : ''}`,
   );
+  return cuts.length > 0 ? [`The page keeps ${cuts.join('; ')}. The figures cover the whole run.`] : [];
+}
+
+/** A long name is cut short, but never the replica's number. @param {string} label @param {number} tenant */
+function laneLabel(label, tenant) {
+  const [, name, number] = label.match(/^(.*?)(\[\d+]| × \d+)?$/s) ?? [];
+  return element(
+    'span',
+    { class: 'name', title: label },
+    swatch(seriesColour(tenant)),
+    span('cut', name),
+    number && span('number', number),
+  );
+}
+
+/** Marks the lane of the chosen request, and brings it into sight.
+ * @param {Run} run @param {TimeWindow} view @param {HTMLElement[]} heads By lane. */
+function followChoice(run, view, heads) {
+  view.addEventListener('choose', () => {
+    if (!view.chosen) return;
+    const { label, tenant } = run.packed.replicas[view.chosen.replica];
+    const chosen = run.laneOfReplica[view.chosen.replica];
+    run.lanes.forEach((lane, index) => {
+      heads[index].ariaCurrent = String(index === chosen);
+      heads[index].replaceChildren(
+        index === chosen ? laneLabel(label, tenant) : laneLabel(lane.label, lane.tenant),
+      );
+      if (index === chosen && lane.label !== label)
+        heads[index].append(element('small', {}, 'and the others'));
+    });
+    const { top, bottom } = heads[chosen].getBoundingClientRect();
+    if (top < 2 * LANE_HEIGHT || bottom > innerHeight - LANE_HEIGHT)
+      heads[chosen].scrollIntoView({ block: 'center' });
+  });
 }
 
 /** @param {Run} run @param {TimeWindow} view */
@@ -40,16 +72,14 @@ function timelineControls(run, view) {
 /** @param {Run} run @param {TimeWindow} view @param {(row: number) => void} chooseRequest */
 function lanesPlot(run, view, chooseRequest) {
   const bottom = run.lanes.length * LANE_HEIGHT;
-  const labels = run.lanes.map((lane, index) => ({
-    top: index * LANE_HEIGHT,
-    height: LANE_HEIGHT,
-    content: tenantName(lane.label, lane.tenant),
-  }));
+  const heads = run.lanes.map((lane) => div('lane', laneLabel(lane.label, lane.tenant)));
+  followChoice(run, view, heads);
+  const labels = heads.map((content, index) => ({ top: index * LANE_HEIGHT, height: LANE_HEIGHT, content }));
   if (run.switches)
     labels.push({
       top: bottom,
       height: SWITCH_LANE_HEIGHT,
-      content: span('name', swatch('switch'), 'switches'),
+      content: div('lane', span('name', swatch('switch'), 'switches')),
     });
   return timePlot(view, {
     description:
@@ -71,6 +101,7 @@ function timelineSection(run, view) {
   return section(
     'Timeline',
     gpuSideBadges(run.result),
+    requests.controls,
     timelineControls(run, view),
     lanesPlot(run, view, requests.chooseRow),
     legend([
@@ -78,25 +109,25 @@ function timelineSection(run, view) {
       [swatch('series-0', 'line'), 'waiting for it'],
       [swatch('request', 'thin'), 'request'],
       [swatch('request', 'line'), 'queued'],
+      [swatch('chosen', 'frame'), "the chosen request's own slices"],
       ...(run.tables.copies.begin.length > 0
         ? [/** @type {[HTMLElement, string]} */ ([swatch('copy', 'thin'), 'copy'])]
         : []),
     ]),
+    requests.panel,
     hint(
-      'Drag to zoom, or use Ctrl and the wheel. Keys: + − zoom, ← → move, ↑ ↓ details, 0 whole run. ',
+      span(
+        'on-screen',
+        'Drag to zoom, or use Ctrl and the wheel. Keys: + − zoom, ← → move, ↑ ↓ details, 0 whole run. ',
+      ),
       'Where slices are too many to tell apart, height shows the share of the time.',
     ),
     list('notes caution', cutNotes(run)),
-    requests.content,
   );
 }
 
 /** @param {Result} result @param {string} reason */
 function sectionWithoutTimeline(result, reason) {
-  return section(
-    'Timeline',
-    gpuSideBadges(result),
-    list('notes caution', [reason]),
-    requestChooser(result, null, null).content,
-  );
+  const { controls, panel } = requestChooser(result, null, null);
+  return section('Timeline', gpuSideBadges(result), list('notes caution', [reason]), controls, panel);
 }

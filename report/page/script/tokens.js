@@ -70,7 +70,7 @@ function tokensSection(result, run) {
     hint(
       'TTFT is the time to the first token, from when the request was due. ITL is the time between two tokens.',
     ),
-    table('LLM servers', ['<Tenant', ...percentiles, 'KV cache tokens', 'evictions'], rows),
+    table('LLM servers', ['<Tenant', ...percentiles, 'KV cache tokens', 'evictions'], rows, [2, 6]),
     tokens &&
       hint('Each point stands for a stretch of the run. The KV cache is that of the fullest replica.'),
     tokens &&

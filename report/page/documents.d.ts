@@ -2,6 +2,12 @@
 
 type Maybe<T> = T | null;
 
+interface Problem {
+  tenant: string;
+  text: string;
+  cause: Maybe<string>;
+}
+
 interface Card {
   name: string;
   sm_count: number;
@@ -128,6 +134,7 @@ interface Blame {
   queue_us: number;
   switch_us: number;
   waiting_for: Wait[];
+  caused_by?: Wait[];
 }
 
 interface MeanBlame extends Blame {
@@ -241,8 +248,10 @@ interface Result {
   checked_on_hardware: Maybe<boolean>;
   unchecked_because?: Maybe<string>;
   headline: string;
+  problems?: Problem[];
   scenario: string;
   sharing: string;
+  conditions?: string[];
   duration_s: number;
   warmup_s: number;
   seed: number;
@@ -580,6 +589,13 @@ interface Plan extends Change {
   placement: PlannedNode[];
 }
 
+interface ComparedProblem {
+  tenant: string;
+  side: string;
+  in_both: boolean;
+  text: string;
+}
+
 interface ComparedResult {
   path: string;
   scenario: string;
@@ -589,6 +605,8 @@ interface ComparedResult {
   sharing: string;
   duration_s: number;
   interrupted: boolean;
+  conditions?: string[];
+  label?: string;
 }
 
 interface FigurePair {
@@ -629,6 +647,7 @@ interface Comparison {
   kind: 'comparison';
   generator: string;
   headline: string;
+  problems?: ComparedProblem[];
   a: ComparedResult;
   b: ComparedResult;
   verdict: ComparedVerdict;
@@ -677,9 +696,15 @@ interface PackedReplica {
   label: string;
 }
 
+interface KeptSpan {
+  from_us: number;
+  to_us: number;
+}
+
 interface PackedTable {
   rows: number;
   cut_at_us: Maybe<number>;
+  also_kept?: KeptSpan[];
   columns: string[];
   data: string;
 }

@@ -11,7 +11,7 @@
 #include "base/time.hpp"
 
 // What documents are made of. A field's name is its key in JSON, where a Duration is in microseconds.
-// docs/results.md, docs/sizing.md and docs/planning.md define every field.
+// docs/results.md defines the fields.
 namespace cotenant::results {
 
 using Count = std::int64_t;

@@ -4,7 +4,7 @@
 #include "results/json.hpp"
 #include "scenario/sharing.hpp"
 
-// The document of `observe`. docs/observing.md defines every field.
+// The document of `observe`. docs/results.md defines its fields.
 namespace cotenant::results {
 
 template <typename T>

@@ -1,6 +1,6 @@
 # Written by `cotenant calibrate`, under driver 580.178.04.
 # host.blocking_wake varies with the host, from 168 to 294 us in four calibrations; this is their lower median.
-# The assumed host constants were chosen, not read off one experiment: see docs/model.md.
+# The assumed host constants were chosen, not read off one experiment: see docs/architecture.md.
 version: 1
 name: "NVIDIA H100 80GB HBM3"
 generation: {measured: hopper}

@@ -22,8 +22,7 @@ struct MeasuredErrors {
   ErrorShares in_a_mix;
 };
 
-// From the comparisons in docs/model.md; docs/sizing.md repeats the table. Each pair is the p50's and the
-// tail's.
+// From the comparisons in docs/accuracy.md, which repeats the table. Each pair is the p50's and the tail's.
 constexpr std::array<MeasuredErrors, 6> measured_errors{{
     {false, WorkloadKind::timed, {0.10, 0.10}, {0.10, 0.10}},
     {false, WorkloadKind::gpu_bound, {0.05, 0.15}, {0.11, 0.15}},

@@ -25,7 +25,7 @@ TEST(Catalogue, AllFifteenHoldInTheSimulatorAndAreInTheManual) {
   const Outcome outcome = run_cotenant({"simulate", catalogue, "--json"});
   EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
   EXPECT_EQ(outcome.json().at("source"), "simulated");
-  const std::string manual = contents_of("docs/behaviours.md");
+  const std::string manual = contents_of("docs/gpu-sharing.md");
   std::set<int> numbers;
   for (const auto& [file, line] : by_file(outcome)) {
     EXPECT_EQ(line.at("outcome"), "holds") << file << ": " << line.at("reason");

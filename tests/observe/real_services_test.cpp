@@ -38,7 +38,7 @@ TEST_F(RealServices, RemovingTheNoisyNeighbourPredictsItsVictims) {
     }
   }
   ASSERT_EQ(errors.size(), 9);
-  // The target is 20% for each. docs/observing.md says which miss it, and why.
+  // The target is 20% for each. docs/accuracy.md says how many miss it.
   const auto within = [&](double most) {
     return std::ranges::count_if(errors, [&](const auto& one) { return std::abs(one.second) <= most; });
   };

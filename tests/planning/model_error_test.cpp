@@ -136,7 +136,7 @@ TEST_F(ModelErrors, NoneIsBelowTheAssumedOneOnACardThatWasNeverCompared) {
 }
 
 TEST_F(ModelErrors, TheDocsStateTheTable) {
-  const std::string docs = contents_of("docs/sizing.md");
+  const std::string docs = contents_of("docs/accuracy.md");
   for (const auto& [kind, name] : {std::pair(WorkloadKind::timed, "written as steps"),
                                    std::pair(WorkloadKind::gpu_bound, "a GPU-bound trace"),
                                    std::pair(WorkloadKind::host_bound, "a host-bound trace")}) {
@@ -147,7 +147,7 @@ TEST_F(ModelErrors, TheDocsStateTheTable) {
         row += fmt::format(" {:.0f}%, {:.0f}% |", 100 * error.p50, 100 * error.tail);
       }
     }
-    EXPECT_NE(docs.find(row), std::string::npos) << "docs/sizing.md lacks the row\n" << row;
+    EXPECT_NE(docs.find(row), std::string::npos) << "docs/accuracy.md lacks the row\n" << row;
   }
 }
 

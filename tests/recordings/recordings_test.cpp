@@ -9,8 +9,8 @@
 #include "tests/support/replay_timeline.hpp"
 #include "tests/support/scratch.hpp"
 
-// The analysis, on timelines that tests/gpu recorded on an H100. docs/harness.md says how to record them
-// again.
+// The analysis, on timelines that tests/gpu recorded on an H100. docs/architecture.md says how to
+// record them again.
 namespace cotenant {
 namespace {
 

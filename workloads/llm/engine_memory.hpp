@@ -7,7 +7,7 @@
 #include "base/bytes.hpp"
 #include "importers/llm/model_shape.hpp"
 
-// How vLLM V1 divides a card's memory when it starts. docs/llm-models.md gives the rules and their accuracy.
+// How vLLM V1 divides a card's memory when it starts. docs/accuracy.md says how well this agrees with it.
 // `card_memory` is always the total that CUDA reports, of the card or of the MIG instance.
 namespace cotenant::workloads {
 

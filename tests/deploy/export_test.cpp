@@ -231,6 +231,15 @@ TEST_F(Export, TheSlowNodeGuideEndsWithTheNeighbourMovedAway) {
   EXPECT_THAT(outcome.out, ::testing::HasSubstr("The current placement does not hold. After 1 move"));
 }
 
+TEST_F(Export, ThePipelineGuideFailsOnlyTheSlowerModel) {
+  const Outcome outcome = follow("docs/pipeline-guide.md");
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.err << outcome.out;
+  EXPECT_THAT(outcome.out, HasSubstr("\nexit code 1\n"));
+  EXPECT_THAT(outcome.out, HasSubstr("\napi misses its SLO\n"));
+  const nlohmann::json change = nlohmann::json::parse(contents_of(folder.path("change/summary.json")));
+  EXPECT_EQ(change["tenants"][0]["slo_met"], nlohmann::json({{"a", true}, {"b", false}}));
+}
+
 TEST_F(Export, TheWeeklyRoutineChangesOnlyWhatMoves) {
   const Outcome outcome = follow("docs/replanning.md");
   ASSERT_EQ(outcome.exit_code, 0) << outcome.err << outcome.out;

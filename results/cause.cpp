@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/readable.hpp"
 #include "results/sentences.hpp"
 
 namespace cotenant::results {
@@ -11,6 +12,7 @@ namespace {
 
 // A lesser cause is not worth a sentence.
 constexpr double least_share_told = 0.1;
+constexpr const char* tail_subject = "the latency of the slowest 1%";
 
 // The blame that explains a miss.
 struct Evidence {
@@ -21,12 +23,12 @@ struct Evidence {
 
 Evidence evidence_of(const analysis::TenantSummary& tenant) {
   const analysis::BoundOutcome* missed = tenant.slo ? furthest_missed(*tenant.slo) : nullptr;
-  if (missed == nullptr) return {&tenant.blame, "its latency"};
-  if (missed->bound.of == Metric::ttft)
-    return {&tenant.first_token_blame, "its slowest first tokens' time", missed};
-  if (missed->bound.of != Metric::request) return {&tenant.gap_blame, "its slowest steps' time", missed};
-  if (missed->bound.quantile > 0.9) return {&tenant.tail_blame, "its slowest requests' time", missed};
-  return {&tenant.blame, "its latency", missed};
+  if (missed != nullptr && missed->bound.of == Metric::ttft)
+    return {&tenant.first_token_blame, "the longest waits for a first token", missed};
+  if (missed != nullptr && missed->bound.of != Metric::request)
+    return {&tenant.gap_blame, "the longest gaps between tokens", missed};
+  if (missed != nullptr && missed->bound.quantile > 0.9) return {&tenant.tail_blame, tail_subject, missed};
+  return {&tenant.blame, "the mean latency", missed};
 }
 
 // Whether it would have missed even if only this share of each request's time had been left.
@@ -54,17 +56,51 @@ Cause holder_of_the_gpu(const analysis::Summary& summary, int self) {
   return {fmt::format("{} held the GPU for {} of the run.", holder.name, share_text(*holder.gpu_share))};
 }
 
-// "training", "its other replicas", or "its neighbours, most of all a and b"
-std::string delayers(const analysis::Summary& summary, int self, const std::vector<Duration>& delays) {
-  const std::vector<int> named = analysis::culprits_among(delays, 2).named;
-  if (named.empty()) return "context switches";
-  const auto name = [&](int tenant) {
-    return tenant == self ? "its other replicas" : summary.tenants[tenant].name;
-  };
-  const Duration all = analysis::sum_of(delays);
-  if (delays[named[0]] > all * 9 / 10) return name(named[0]);
-  const bool are_all = delays[named[0]] + delays[named[1]] > all * 9 / 10;
-  return fmt::format("{}{} and {}", are_all ? "" : "its neighbours, led by ", name(named[0]), name(named[1]));
+// The part of a latency that it would not have had alone on the GPU, in shares of that latency.
+struct Delay {
+  double share = 0;
+  // What caused most of it: a neighbour, the tenant's other replicas, or the switches.
+  std::string leader;
+  double leaders_share = 0;
+  std::optional<int> neighbour;
+
+  [[nodiscard]] bool is_of_several() const { return leaders_share <= share / 2; }
+};
+
+Delay delay_in(const analysis::Summary& summary, int self, const analysis::Blame& blame) {
+  std::vector<Duration> causes = blame.causes(self);
+  causes[self] -= blame.queue_alone();
+  const auto first = static_cast<int>(std::ranges::max_element(causes) - causes.begin());
+  const Duration caused = analysis::sum_of(causes);
+  const double share = ratio(caused + blame.switches, blame.total());
+  if (blame.switches > caused) return {share, "context switches", ratio(blame.switches, blame.total())};
+  const double leaders_share = ratio(causes[first], blame.total());
+  if (first == self) return {share, "its other replicas", leaders_share};
+  return {share, summary.tenants[first].name, leaders_share, first};
+}
+
+Cause others_as_cause(const Delay& delay, const char* subject) {
+  if (delay.is_of_several()) {
+    return {fmt::format("Cause: waiting for several others ({} of {}), most of all for {} ({}).",
+                        share_text(delay.share), subject, delay.leader, share_text(delay.leaders_share))};
+  }
+  return {fmt::format("Cause: {} ({} of {}).", delay.leader, share_text(delay.leaders_share), subject),
+          delay.neighbour};
+}
+
+Cause itself_as_cause(const analysis::TenantSummary& tenant, const Evidence& evidence, const Delay& delay) {
+  const analysis::Blame& blame = evidence.blame->mean;
+  const Duration work = blame.own_gpu + blame.own_host;
+  const bool queues =
+      blame.queue_alone() > work &&
+      (tenant.served.overloaded || !misses_with(ratio(work, blame.total()), tenant, evidence));
+  const std::string own =
+      queues ? fmt::format("Cause: its own load, which queues for {} even with the GPU to itself.",
+                           readable(blame.queue_alone()))
+             : fmt::format("Cause: its own work, which alone takes {}.", readable(work));
+  if (delay.share < least_share_told) return {own};
+  return {fmt::format("{} Another {} of {} is {} due to {}.", own, share_text(delay.share), evidence.subject,
+                      delay.is_of_several() ? "partly" : "mostly", delay.leader)};
 }
 
 }  // namespace
@@ -84,31 +120,31 @@ Cause cause_for(const analysis::Summary& summary, int self) {
   const analysis::Blame& blame = evidence.blame->mean;
   if (evidence.blame->requests == 0 || blame.total() <= 0s) return holder_of_the_gpu(summary, self);
 
-  std::vector<Duration> delays = blame.causes(self);
-  delays[self] -= blame.queue_alone();
-  const Duration delay = analysis::sum_of(delays) + blame.switches;
-  const double delayed = ratio(delay, blame.total());
-  const std::string others = delayers(summary, self, delays);
-  if (delayed >= least_share_told && !misses_with(1 - delayed, tenant, evidence)) {
-    const auto first = static_cast<int>(std::ranges::max_element(delays) - delays.begin());
-    const bool stands_out = first != self && delays[first] > analysis::sum_of(delays) / 2;
-    return {fmt::format("Cause: {} ({} of {}).", others, share_text(delayed), evidence.subject),
-            stands_out ? std::optional(first) : std::nullopt};
-  }
-
-  const Duration work = blame.own_gpu + blame.own_host;
-  const char* own = blame.queue_alone() > work ? "its own load, which queues up" : "its own work";
-  std::string text = fmt::format("Cause: {} ({} of {})", own, share_text(1 - delayed), evidence.subject);
-  if (delayed >= least_share_told)
-    text += fmt::format(", which alone is too much. The rest is due to {}", others);
+  const Delay delay = delay_in(summary, self, blame);
+  if (delay.share > 0 && !misses_with(1 - delay.share, tenant, evidence))
+    return others_as_cause(delay, evidence.subject);
   // Only the simulator knows how much a running kernel loses.
   if (summary.origin.source == Source::measured && summary.verdict.shared_context &&
       summary.verdict.overlap > 0s) {
-    text = fmt::format(
-        "Its own work and queue took {} of {}, but neighbours ran beside it and may have slowed it",
-        share_text(1 - delayed), evidence.subject);
+    return {fmt::format("Its own work and queue took {} of {}. Others ran beside it, and may have slowed it.",
+                        share_text(1 - delay.share), evidence.subject)};
   }
-  return {text + "."};
+  return itself_as_cause(tenant, evidence, delay);
+}
+
+std::string worst_delay_sentence(const analysis::Summary& summary) {
+  std::string sentence;
+  double worst = least_share_told;
+  for (int index = 0; index < std::ssize(summary.tenants); ++index) {
+    const analysis::MeanBlame& blame = summary.tenants[index].tail_blame;
+    if (blame.requests == 0 || blame.mean.total() <= 0s) continue;
+    const Delay delay = delay_in(summary, index, blame.mean);
+    if (!delay.neighbour || delay.leaders_share <= worst) continue;
+    worst = delay.leaders_share;
+    sentence = fmt::format("{} delays {} ({} of {}).", delay.leader, summary.tenants[index].name,
+                           share_text(worst), tail_subject);
+  }
+  return sentence;
 }
 
 }  // namespace cotenant::results

@@ -16,6 +16,9 @@ struct Cause {
 
 Cause cause_for(const analysis::Summary& summary, int self);
 
+// Which neighbour delays a tenant most. Empty if none does so by much.
+std::string worst_delay_sentence(const analysis::Summary& summary);
+
 // The bound on latency that is furthest over its limit, or null.
 const analysis::BoundOutcome* furthest_missed(const analysis::SloOutcome& outcome);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "results/comparison_words.hpp"
 
@@ -88,10 +89,14 @@ Texts comparison_warnings(const ComparisonDocument& comparison, const ResultDocu
         "one run lasted {:g} s ({}) and the other {:g} s ({}), so their counts and maxima are not comparable",
         a.duration_s, labels.a, b.duration_s, labels.b));
   }
-  for (const auto& [label, result] : {std::pair{labels.a, &a}, std::pair{labels.b, &b}}) {
+  for (const auto& [label, result, other] : {std::tuple{labels.a, &a, &b}, std::tuple{labels.b, &b, &a}}) {
     if (result->interrupted) warnings.push_back(fmt::format("{}: the run was interrupted", label));
-    for (const std::string& warning : result->warnings)
-      warnings.push_back(fmt::format("{}: {}", label, warning));
+    const std::set<Text> others(other->warnings.begin(), other->warnings.end());
+    for (const Text& warning : result->warnings) {
+      const bool in_both = others.contains(warning);
+      if (!in_both || result == &a)
+        warnings.push_back(fmt::format("{}: {}", in_both ? "both runs" : label, warning));
+    }
   }
   return warnings;
 }

@@ -18,12 +18,7 @@ std::string excess_text(double times) {
   return times < 1.01 ? "just over" : fmt::format("{:.0f}% over", 100 * (times - 1));
 }
 
-std::string missed_bound_text(const TenantEntry& tenant, const BoundOutcomeEntry& bound) {
-  if (!bound.observed_us) {
-    return fmt::format("{} is over the limit of {}, because {} of {} never finished", bound.key,
-                       readable(bound.limit_us), tenant.served.unfinished,
-                       counted(tenant.served.requests + tenant.served.unfinished, "request"));
-  }
+std::string missed_bound_text(const BoundOutcomeEntry& bound) {
   return fmt::format("{} is {}, {} the limit of {}", bound.key, readable(*bound.observed_us),
                      excess_text(ratio(*bound.observed_us, bound.limit_us)), readable(bound.limit_us));
 }
@@ -75,8 +70,18 @@ std::string shortfall_of(const TenantEntry& tenant) {
   }
   Texts parts;
   const SloEntry slo = tenant.slo.value_or(SloEntry{});
+  Texts endless;
   for (const BoundOutcomeEntry& bound : slo.latency) {
-    if (!bound.met) parts.push_back(missed_bound_text(tenant, bound));
+    if (bound.met) continue;
+    if (bound.observed_us) {
+      parts.push_back(missed_bound_text(bound));
+    } else {
+      endless.push_back(fmt::format("{} is over {}", bound.key, readable(bound.limit_us)));
+    }
+  }
+  if (!endless.empty()) {
+    parts.push_back(fmt::format("{}, because {} of {} never finished", names_text(endless), served.unfinished,
+                                counted(served.requests + served.unfinished, "request")));
   }
   if (slo.throughput && !slo.throughput->met) {
     parts.push_back(fmt::format("throughput is {}, below the {:g}/s that it needs",

@@ -22,11 +22,12 @@ std::string tenants_that(const analysis::Summary& summary, Test test) {
   return names_text(std::move(names));
 }
 
-// Empty unless every miss is mainly due to the same neighbour.
+// Empty unless every miss and failure is mainly due to the same neighbour.
 std::string common_cause_sentence(const analysis::Summary& summary) {
   std::set<std::optional<int>> neighbours;
   for (int index = 0; index < std::ssize(summary.tenants); ++index) {
-    if (const auto& slo = summary.tenants[index].slo; slo && !slo->met)
+    const analysis::TenantSummary& tenant = summary.tenants[index];
+    if (tenant.served.failed() || (tenant.slo && !tenant.slo->met))
       neighbours.insert(cause_for(summary, index).neighbour);
   }
   if (neighbours.size() > 1 || !*neighbours.begin()) return "";
@@ -38,7 +39,9 @@ std::string slo_sentence(const analysis::Summary& summary) {
   if (std::ranges::any_of(summary.tenants, misses))
     return fmt::format("SLO missed by {}.{}", tenants_that(summary, misses), common_cause_sentence(summary));
   const auto has_slo = [](const analysis::TenantSummary& tenant) { return tenant.slo.has_value(); };
-  return std::ranges::any_of(summary.tenants, has_slo) ? "Every SLO is met." : "No tenant has an SLO.";
+  if (std::ranges::any_of(summary.tenants, has_slo)) return "Every SLO is met.";
+  const std::string delay = summary.expectations.empty() ? worst_delay_sentence(summary) : "";
+  return "No tenant has an SLO." + (delay.empty() ? "" : " " + delay);
 }
 
 std::string expectations_headline(const analysis::Summary& summary) {
@@ -225,11 +228,14 @@ std::string advice_sentence(const analysis::Summary& summary, const analysis::Ad
   const auto is_thin = [&](const analysis::BoundOutcome& bound) {
     return advice.requests < bound.requests_needed;
   };
+  const auto misses_now = [&](int tenant) { return !summary.tenants[tenant].slo->met; };
   std::vector<std::string> missing;
   for (const int tenant : advice.still_missing) missing.push_back(summary.tenants[tenant].name);
-  const std::string others = missing.empty() ? ""
-                                             : fmt::format(" But {} would then miss {}.", names_text(missing),
-                                                           missing.size() == 1 ? "its SLO" : "their SLOs");
+  const std::string others =
+      missing.empty() ? ""
+                      : fmt::format(" But {} would {} miss {}.", names_text(missing),
+                                    std::ranges::all_of(advice.still_missing, misses_now) ? "still" : "then",
+                                    missing.size() == 1 ? "its SLO" : "their SLOs");
   return fmt::format("{}, {} meets its SLO in a simulation of {} ({}{}{}): {}.{}", change_of(summary, advice),
                      summary.tenants[advice.tenant].name, readable(advice.simulated),
                      std::ranges::any_of(advice.outcome.latency, is_thin) ? "only " : "",

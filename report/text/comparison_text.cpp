@@ -100,9 +100,9 @@ std::string comparison_text(const results::ComparisonDocument& comparison, Palet
                    "replicas",
                    results::execution_words(execution.a),
                    results::execution_words(execution.b)});
-  add_figure(figures, "slice", Unit::microseconds, slice);
+  add_figure(figures, "time slice", Unit::microseconds, slice);
   add_figure(figures, "switch", Unit::microseconds, context_switch);
-  add_figure(figures, "overlap", Unit::microseconds, overlap);
+  add_figure(figures, "side by side", Unit::microseconds, overlap);
   for (const results::ComparedTenant& tenant : comparison.tenants) add_tenant(figures, tenant);
   const std::vector<results::ComparedProblem>& problems = *comparison.problems.written;
   std::string answer = palette.paint(problems.empty() ? Tone::strong : Tone::bad, comparison.headline) + "\n";

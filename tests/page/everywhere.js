@@ -64,7 +64,7 @@ export function assertHolds(text, wanted, where) {
 
 /**
  * At both widths `first` is on the first screen, and nothing overflows sideways. Printed from the dark theme,
- * the page is light and holds `first` and `onPaper`. `atEachWidth` may check more.
+ * the page is light and holds `first`, `onPaper` and the name of every row and column. `atEachWidth` may check more.
  * @param {string} file
  * @param {{first?: (string | RegExp)[], onPaper?: (string | RegExp)[], atEachWidth?: Function}} wanted
  */
@@ -79,7 +79,8 @@ export function assertReadsEverywhere(file, { first = [], onPaper = [], atEachWi
       await atEachWidth?.(page, size);
     }
     const { text, brightness } = await printed(page);
-    assertHolds(text, [...first, ...onPaper], 'The PDF');
+    const names = await page.locator('.scrolls th').allTextContents();
+    assertHolds(text, [...first, ...onPaper, ...names], 'The PDF');
     assert.ok(brightness > 0.8, `the PDF has a brightness of ${brightness}`);
   };
   return visit(file, read, { viewport: DESKTOP, colorScheme: 'dark' });

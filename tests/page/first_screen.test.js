@@ -73,7 +73,7 @@ test('the slowdown, the MIG size and the time slice stand beside the answer', as
     workload: { trace: resolve('tests/fixtures/h100/services/recommender.json.gz') },
   };
   for (const [name, tenant, more, first] of [
-    ['mig', { ...VICTIM, mig_profile: '1g.10gb' }, { sharing: 'mig' }, ['api on MIG 1g.10gb']],
+    ['mig', { ...VICTIM, mig: '1g.10gb' }, { sharing: 'mig' }, ['api on MIG 1g.10gb']],
     [
       'slow',
       traced,
@@ -100,7 +100,9 @@ test('a bad window shows, also where the whole run meets the SLO', async () => {
   });
   const times = Array.from({ length: 7200 }, (_, at) => at).concat(Array(30).fill(5000));
   const log = write('day.csv', `time\n${times.sort((one, other) => one - other).join('\n')}\n`);
-  const day = run('day', [{ ...VICTIM, arrivals: { trace: log } }], { duration: undefined });
+  const day = run('day', [{ ...VICTIM, arrivals: { trace: log, column: 'time', unit: 's' } }], {
+    duration: undefined,
+  });
   assert.deepEqual([day.json.tenants[0].slo_met, day.json.tenants[0].worst_window.met], [true, false]);
   await assertReadsEverywhere(day.file, {
     first: [`Worst window of api: ${day.json.tenants[0].worst_window.text}`],
@@ -174,7 +176,7 @@ test('what release 0.1.0 stored opens whole, and no cause is made up for it', as
     return resolve(scratch, 'old.html');
   };
   await assertReadsEverywhere(pageOf('advised.json'), {
-    first: [/p99 [\d.]+ ms > /, 'Its slowest requests waited for', 'Run it again'],
+    first: ['p50 51.9 ms > 1 ms', 'Its slowest requests waited for', 'Run it again'],
     onPaper: ['own queue'],
     atEachWidth: async (page) => assert.doesNotMatch(await page.innerText('main'), /Caused by|Cause:/),
   });

@@ -10,7 +10,7 @@ const tenants = Array.from({ length: 14 }, (_, at) => ({
   name: at === 0 ? LONG_NAME : `service-${at}-x`,
   arrivals: { poisson: '30/s' },
 }));
-const crowd = produce('crowd', 'simulate', scenario('crowd', tenants), '--no-what-if');
+const crowd = produce('crowd', 'simulate', scenario('crowd', tenants));
 
 test('a long name wraps, and paper has the chart of every tenant', () =>
   assertReadsEverywhere(crowd.file, {

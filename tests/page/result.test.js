@@ -33,7 +33,7 @@ test('the first screen gives the answer, its source and the GPU', () =>
     );
     assert.ok((await page.innerText('.facts')).includes(json.gpu.name));
     assert.match(await page.innerText('#verdict'), /^Sharing: time-slicing\. Replicas took turns in slices/);
-    assert.match(await page.innerText('.problems'), /^api: p99 is .* Cause: neighbour/);
+    assert.match(await page.innerText('.problems'), /^api: p99 is .*\nCause: neighbour/);
     assert.ok(json.advice.length > 0);
     assert.deepEqual(
       await page.locator('.advice li').allInnerTexts(),

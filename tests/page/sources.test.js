@@ -22,7 +22,12 @@ test('a run on an H100 is shown as measured, with the busy tenant in the place o
     assert.match((await rowsOf(page, 'Causes: The slowest 1%'))[0]['Caused by'], /^busy [89]\d%/);
   };
   return assertReadsEverywhere(file, {
-    first: ['Measured', 'H100', /Sharing: time-slicing\. Replicas took turns in slices of 2\.\d+ ms/],
+    first: [
+      'Measured',
+      'busy delays victim (96%',
+      'H100',
+      /Sharing: time-slicing\. Replicas took turns in slices of 2\.\d+ ms/,
+    ],
     onPaper: ['busy[0]', 'busy[1]', 'Ran meanwhile', 'All at once'],
     atEachWidth,
   });

@@ -1,6 +1,6 @@
 // Where the time was spent: the matrix of tenants against the parts of their latency.
 
-const MOST_CULPRITS = 8;
+const MOST_CULPRITS = 4;
 
 /** @type {{key: 'own_gpu_us' | 'own_host_us' | 'queue_us' | 'switch_us', label: string, colour: string, shape?: string}[]} */
 const OWN_PARTS = [
@@ -13,7 +13,7 @@ const OWN_PARTS = [
 /**
  * The parts that are not zero.
  * @param {Result} result @param {number} self @param {Blame} blame
- * @returns {Part[]}
+ * @returns {LatencyPart[]}
  */
 function blameParts(result, self, blame) {
   const others = blame.waiting_for.map(({ tenant, us }) => {

@@ -2,11 +2,11 @@
 
 const MOST_NAMED_CAUSES = 3;
 
-/** @typedef {{label: string, us: number, colour: string, shape?: string}} Part */
+/** @typedef {{label: string, us: number, colour: string, shape?: string}} LatencyPart */
 
 /**
  * The parts of the latency by who caused them, the longest first. Null for an older result, which lacks them.
- * @param {Result} result @param {number} self @param {Blame} blame @returns {Maybe<Part[]>}
+ * @param {Result} result @param {number} self @param {Blame} blame @returns {Maybe<LatencyPart[]>}
  */
 function causeParts({ tenants }, self, blame) {
   if (!blame.caused_by) return null;
@@ -25,7 +25,7 @@ function causeParts({ tenants }, self, blame) {
     .sort((one, other) => other.us - one.us);
 }
 
-/** @param {Part[]} parts @param {number} latency */
+/** @param {LatencyPart[]} parts @param {number} latency */
 function causeCells(parts, latency) {
   /** @param {{label: string, us: number}} part */
   const words = ({ label, us }) => `${label} ${percent(us / latency)}`;
@@ -54,7 +54,7 @@ function causesTable(result, which, title) {
   return div(
     'caused',
     element('h3', {}, title),
-    table(`Causes: ${title}`, ['<Tenant', 'mean', '<Caused by', '<'], rows, [1, 2]),
+    table(`Causes: ${title}`, ['<Tenant', 'mean', '<Caused by', '<'], rows),
   );
 }
 

@@ -96,6 +96,15 @@ function drawGuides({ ctx, bbox, valToPos }, { limits = [], mark, beyond }) {
     const y = valToPos(limit.y, 'y', true);
     dash([bbox.left, y], [bbox.left + bbox.width, y]);
     lastLabel = Math.min(y - 3 * pixel, lastLabel - 14 * pixel);
+    // A line may run through the label.
+    Object.assign(ctx, { fillStyle: colour('surface'), globalAlpha: 0.75 });
+    ctx.fillRect(
+      bbox.left + 2 * pixel,
+      lastLabel - 13 * pixel,
+      ctx.measureText(limit.label).width + 4 * pixel,
+      13 * pixel,
+    );
+    Object.assign(ctx, { fillStyle: colour('ink'), globalAlpha: 1 });
     ctx.fillText(limit.label, bbox.left + 4 * pixel, lastLabel);
     if (limit.x !== undefined)
       ctx.fillRect(valToPos(limit.x, 'x', true) - pixel, y - 6 * pixel, 2 * pixel, 12 * pixel);

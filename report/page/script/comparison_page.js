@@ -41,8 +41,7 @@ function outcomesTable(comparison) {
   /** @param {ComparedTenant} tenant @param {'a' | 'b'} side */
   const cell = (tenant, side) => [
     sideOutcome(tenant, side),
-    tenant.p99_us[side] !== null &&
-      element('small', {}, `p99 ${duration(tenant.p99_us[side])}, ${rate(tenant.throughput_rps[side])}`),
+    tenant.p99_us[side] !== null && element('small', {}, `p99 ${duration(tenant.p99_us[side])}`),
   ];
   return table(
     'Outcomes',
@@ -148,7 +147,7 @@ function comparisonPage(comparison) {
         problems.map(({ tenant, text }) => [element('strong', {}, tenant), ` ${text}`]),
       ),
       outcomesTable(comparison),
-      list('notes caution', comparison.warnings),
+      warningList(comparison.warnings),
     ),
     section('Tenants', sources(), tenants),
     section(

@@ -131,7 +131,10 @@ function paintChosen(painter, run) {
     .filter((row) => replica[row] === chosen.replica);
   for (const row of own) {
     const [from, to] = [Math.max(begin[row], chosen.start), Math.min(begin[row] + length[row], chosen.to)];
-    const [left, width] = [painter.x(from), Math.max(painter.x(to) - painter.x(from), 2)];
+    const [left, width] = [
+      Math.round(painter.x(from)),
+      Math.max(Math.round(painter.x(to) - painter.x(from)), 2),
+    ];
     painter.use('chosen');
     painter.context.fillRect(left - 1, top - 1, width + 2, height + 4);
     painter.use(seriesColour(run.packed.replicas[chosen.replica].tenant));

@@ -53,7 +53,12 @@ function latencyChart(tenant, index) {
       label: 'percentile',
       values: [...points.map(({ place }) => place), ...(lost ? [maximum] : [])],
       format: name,
-      ticks: [...[0, nines(0.5), 1, 2, 3, 4].filter((tick) => tick < maximum - 0.4), maximum],
+      ticks: [
+        ...[0, nines(0.5), 1, 2, 3, 4].filter(
+          (tick) => tick < maximum - 0.5 + 1e-9 && (tick > 0 || maximum < 2.5),
+        ),
+        maximum,
+      ],
     },
     format: duration,
     lines: [

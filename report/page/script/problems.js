@@ -47,3 +47,12 @@ function worstWindows({ tenants }, over) {
     ),
   );
 }
+
+/** Each failed replica, unless its tenant's problem says all there is. @param {Result} result */
+function untoldFailures({ failures, problems = [], tenants }) {
+  const single = new Set(tenants.filter(({ replicas }) => replicas === 1).map(({ name }) => name));
+  const told = new Set(problems.map(({ tenant }) => tenant).filter((name) => single.has(name)));
+  return failures
+    .filter(({ tenant }) => !told.has(tenant))
+    .map(({ tenant, replica, status, cause }) => `Replica ${replica} of ${tenant}: ${cause ?? status}`);
+}

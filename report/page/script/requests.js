@@ -6,7 +6,7 @@
 function requestBlamePanels(result, { tenant, blame }) {
   if (!blame)
     return [hint('The page has the blame of the slowest requests only; requests.csv has that of each.')];
-  /** @param {string} title @param {Part[]} parts */
+  /** @param {string} title @param {LatencyPart[]} parts */
   const partsTable = (title, parts) =>
     table(
       title,

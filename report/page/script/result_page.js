@@ -1,9 +1,10 @@
 // The report of `run` and `simulate`.
 
-/** Those that miss an SLO first, then those that have one. @param {Tenant[]} tenants */
+/** Those that fail or miss an SLO first, then those that have one. @param {Tenant[]} tenants */
 function byUrgency(tenants) {
   /** @param {Tenant} tenant */
-  const rank = (tenant) => [false, true, null].indexOf(tenant.slo_met);
+  const rank = (tenant) =>
+    ['ok', 'interrupted'].includes(tenant.status) ? [false, true, null].indexOf(tenant.slo_met) : -1;
   return tenants
     .map((tenant, index) => ({ tenant, index }))
     .sort((one, other) => rank(one.tenant) - rank(other.tenant));
@@ -32,7 +33,7 @@ function outcomeCell(tenant) {
 function tenantsTable({ tenants }) {
   const alone = tenants.flatMap((tenant) => tenant.alone ?? []);
   const predicted = tenants.some((tenant) => typeof tenant.model_error === 'number');
-  const rows = tenants.map((tenant, index) => [
+  const rows = byUrgency(tenants).map(({ tenant, index }) => [
     tenantName(tenant.name, index),
     outcomeCell(tenant),
     whole(tenant.replicas),
@@ -123,6 +124,7 @@ function resultAnswer(result) {
       ],
     },
     problemList(result),
+    result.advice.length > 0 && element('h3', {}, 'What would help'),
     list(
       'notes advice',
       result.advice.map(({ text }) => text),
@@ -137,13 +139,8 @@ function resultAnswer(result) {
     tenantsTable(result),
     result.parts && hint(result.parts.text),
     worstWindows(result, false),
-    list(
-      failed ? 'notes bad' : 'notes',
-      result.failures.map(
-        ({ tenant, replica, status, cause }) => `Replica ${replica} of ${tenant}: ${cause ?? status}`,
-      ),
-    ),
-    list('notes caution', [
+    list(failed ? 'notes bad' : 'notes', untoldFailures(result)),
+    warningList([
       ...(result.unchecked_because ? [`Not checked on hardware: ${result.unchecked_because}`] : []),
       ...result.warnings,
       ...[...result.blocked_calls, ...result.starvation].map(({ tenant, text }) => `${tenant}: ${text}`),

@@ -5,7 +5,7 @@
 
 /** @param {Tone} tone @param {string} text */
 function badge(tone, text) {
-  return span(`badge ${tone}`, text);
+  return span(`badge ${tone}${text.length > 12 ? ' wordy' : ''}`, text);
 }
 
 /** @param {Provenance} provenance */
@@ -25,6 +25,23 @@ function outcomeBadge(status, met, expected = false) {
   if (status !== 'ok') return badge('bad', status);
   if (met === null) return badge('plain', 'no SLO');
   return met ? badge('good', 'SLO met') : badge('bad', 'SLO missed');
+}
+
+const MOST_OPEN_WARNINGS = 4;
+
+/** The first few, and the rest folded away. @param {string[]} warnings */
+function warningList(warnings) {
+  const folded = warnings.length > MOST_OPEN_WARNINGS + 1 ? warnings.slice(MOST_OPEN_WARNINGS) : [];
+  return [
+    list('notes caution', warnings.slice(0, warnings.length - folded.length)),
+    folded.length > 0 &&
+      element(
+        'details',
+        {},
+        element('summary', {}, `${folded.length} more warnings`),
+        list('notes caution', folded),
+      ),
+  ];
 }
 
 /** @param {string} name A colour. @param {string} shape */

@@ -39,6 +39,17 @@ bool misses_with(double share, const analysis::TenantSummary& tenant, const Evid
   return tenant.served.throughput_per_second() < share * tenant.slo->throughput_needed.value_or(0);
 }
 
+// Waits that overlap its own host work make a tenant seem faster alone than it is, so a simulation goes
+// first.
+bool misses_alone(double own_share, const analysis::TenantSummary& tenant, const Evidence& evidence) {
+  if (tenant.alone && evidence.bound != nullptr && evidence.bound->bound.of == Metric::request) {
+    const LatencyBound& bound = evidence.bound->bound;
+    if (bound.quantile >= 0.99 && tenant.alone->p99 > bound.limit) return true;
+    if (bound.quantile >= 0.5 && tenant.alone->p50 > bound.limit) return true;
+  }
+  return misses_with(own_share, tenant, evidence);
+}
+
 bool lacks_demand(const analysis::TenantSummary& tenant) {
   if (tenant.closed_loop || tenant.served.overloaded || !tenant.slo || !tenant.slo->latency_met())
     return false;
@@ -121,7 +132,7 @@ Cause cause_for(const analysis::Summary& summary, int self) {
   if (evidence.blame->requests == 0 || blame.total() <= 0s) return holder_of_the_gpu(summary, self);
 
   const Delay delay = delay_in(summary, self, blame);
-  if (delay.share > 0 && !misses_with(1 - delay.share, tenant, evidence))
+  if (delay.share > 0 && !misses_alone(1 - delay.share, tenant, evidence))
     return others_as_cause(delay, evidence.subject);
   // Only the simulator knows how much a running kernel loses.
   if (summary.origin.source == Source::measured && summary.verdict.shared_context &&

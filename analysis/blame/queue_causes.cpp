@@ -26,11 +26,15 @@ void divide(Duration amount, const std::vector<Duration>& weights, std::vector<D
 }  // namespace
 
 QueueCauses::QueueCauses(const Scenario& scenario, const Roster& roster)
-    : scenario_(&scenario), roster_(&roster), lags_(roster.instances()) {}
+    : scenario_(&scenario), roster_(&roster), lags_(roster.instances()), delays_(roster.instances()) {
+  for (const Tenant& tenant : scenario.tenants) least_times_.push_back(FeltDelay::least_times_of(tenant));
+}
 
 void QueueCauses::pass_on(BlamedRequest& blamed) {
   const RequestRecord& request = blamed.request;
-  std::vector<Lag>& lags = lags_[roster_->instance_of(request.replica, request.instance)];
+  const std::size_t instance = roster_->instance_of(request.replica, request.instance);
+  const Duration delay = delays_[instance].of(blamed, least_times_[(*roster_)[request.replica].tenant]);
+  std::vector<Lag>& lags = lags_[instance];
   // The requests of a batch end together, and the last of them leaves the lag.
   if (lags.empty() || lags.back().end < request.end) {
     if (lags.size() == 2 && request.tokens == 0) {
@@ -42,11 +46,11 @@ void QueueCauses::pass_on(BlamedRequest& blamed) {
   }
   const auto later = std::ranges::upper_bound(lags.begin(), lags.end() - 1, request.start, {}, &Lag::end);
   const Lag* ahead = later == lags.begin() ? nullptr : &*(later - 1);
-  inherit(blamed, ahead);
-  note_lag(blamed.blame, ahead, lags.back());
+  inherit(blamed, delay, ahead);
+  note_lag(blamed.blame, delay, ahead, lags.back());
 }
 
-void QueueCauses::inherit(BlamedRequest& blamed, const Lag* ahead) const {
+void QueueCauses::inherit(BlamedRequest& blamed, Duration delay, const Lag* ahead) const {
   auto& [request, blame] = blamed;
   if (request.start <= request.due) return;
   const Tenant& tenant = scenario_->tenants[(*roster_)[request.replica].tenant];
@@ -60,7 +64,6 @@ void QueueCauses::inherit(BlamedRequest& blamed, const Lag* ahead) const {
   if (is_closed || request.tokens > 0) {
     // What it waited behind, for an LLM server the step under way, was slowed as much as it was itself.
     if (request.tokens > 0) wait = request.start - request.due;
-    const Duration delay = sum_of(blame.tenants) + blame.switches;
     const double slowed = delay > 0s ? std::min(ratio(delay, request.end - request.start), 1.0) : 0;
     if (const Duration share = scaled(wait, slowed); share > inherited)
       return divide(share, blame.tenants, blame.passed_on);
@@ -69,10 +72,10 @@ void QueueCauses::inherit(BlamedRequest& blamed, const Lag* ahead) const {
 }
 
 // There are switches only because of the others, so they are shared out with the waits.
-void QueueCauses::note_lag(const Blame& blame, const Lag* ahead, Lag& lag) {
-  const Duration caused = sum_of(blame.tenants) + sum_of(blame.passed_on);
-  lag.length = caused + blame.switches;
-  if (caused > 0s) {
+void QueueCauses::note_lag(const Blame& blame, Duration delay, const Lag* ahead, Lag& lag) {
+  const Duration inherited = sum_of(blame.passed_on);
+  lag.length = inherited + delay;
+  if (inherited + sum_of(blame.tenants) > 0s) {
     lag.weights = blame.tenants;
     for (std::size_t tenant = 0; tenant < blame.passed_on.size(); ++tenant)
       lag.weights[tenant] += blame.passed_on[tenant];

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/blame/blame.hpp"
+#include "analysis/blame/felt_delay.hpp"
 #include "analysis/roster.hpp"
 
 namespace cotenant::analysis {
@@ -31,13 +31,15 @@ class QueueCauses {
     std::vector<Duration> weights;  // By tenant. Empty if nobody is known to have caused any.
   };
 
-  void inherit(BlamedRequest& blamed, const Lag* ahead) const;
-  static void note_lag(const Blame& blame, const Lag* ahead, Lag& lag);
+  void inherit(BlamedRequest& blamed, Duration delay, const Lag* ahead) const;
+  static void note_lag(const Blame& blame, Duration delay, const Lag* ahead, Lag& lag);
 
   const Scenario* scenario_;
   const Roster* roster_;
   // By instance, in the order of their ends. Two are enough where a request starts after the last has ended.
   std::vector<std::vector<Lag>> lags_;
+  std::vector<FeltDelay> delays_;                   // By instance.
+  std::vector<std::vector<Duration>> least_times_;  // By tenant.
 };
 
 }  // namespace cotenant::analysis

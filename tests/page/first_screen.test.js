@@ -98,11 +98,11 @@ test('a bad window shows, also where the whole run meets the SLO', async () => {
       whole.json.tenants[0].worst_window.text,
     ],
   });
-  const times = Array.from({ length: 7200 }, (_, at) => at).concat(Array(30).fill(5000));
+  const times = Array.from({ length: 7200 }, (_, at) => at).concat(
+    Array.from({ length: 40 }, (_, at) => 5000 + at / 1e5),
+  );
   const log = write('day.csv', `time\n${times.sort((one, other) => one - other).join('\n')}\n`);
-  const day = run('day', [{ ...VICTIM, arrivals: { trace: log, column: 'time', unit: 's' } }], {
-    duration: undefined,
-  });
+  const day = run('day', [{ ...VICTIM, arrivals: { trace: log, column: 'time' } }], { duration: undefined });
   assert.deepEqual([day.json.tenants[0].slo_met, day.json.tenants[0].worst_window.met], [true, false]);
   await assertReadsEverywhere(day.file, {
     first: [`Worst window of api: ${day.json.tenants[0].worst_window.text}`],

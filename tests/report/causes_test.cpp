@@ -138,6 +138,24 @@ TEST_F(Causes, SoDoesWhatIsBlamedOnTheNeighbourOfAnLlmServer) {
   }
 }
 
+TEST_F(Causes, WaitsThatOverlapAHostsOwnWorkAreNotPassedOn) {
+  const std::string trace = std::filesystem::absolute("tests/fixtures/h100/pytorch/resnet50_b1.json.gz");
+  const auto server = [&](const char* name, int per_second) {
+    return fmt::format(
+        "- {{name: {}, arrivals: {{poisson: {}/s}}, workload: {{trace: {}, solo_latency: 4.4ms}}}}\n", name,
+        per_second, trace);
+  };
+  for (const auto& [own_rate, others_rate] : {std::pair{150, 100}, {280, 20}, {280, 300}}) {
+    const std::string api = server("api", own_rate);
+    const json alone = simulated(scenario(api, "duration: 2s"))["tenants"][0]["blame"]["all"];
+    const json shared =
+        simulated(scenario(api + server("other", others_rate), "duration: 2s"))["tenants"][0]["blame"]["all"];
+    EXPECT_NEAR(time_of(shared["caused_by"], "api"), alone["queue_us"],
+                0.2 * shared["latency_us"].get<double>())
+        << own_rate << ", " << others_rate;
+  }
+}
+
 TEST_F(Causes, AMissThatNoNeighbourExplainsSaysWhatDoes) {
   const json problems = simulated(scenario(R"(
 - {name: quiet, arrivals: {poisson: 10/s}, slo: {throughput: 50/s}, request: [kernel: {block_time: 10us}]}

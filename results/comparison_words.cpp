@@ -39,13 +39,16 @@ std::vector<Difference> differences_of(const ComparisonDocument& comparison, con
   if (const auto& [of_a, of_b] = std::tie(a.conditions.written, b.conditions.written);
       of_a && of_b && a.sharing == b.sharing)
     add("with", own_conditions(*of_a, *of_b), own_conditions(*of_b, *of_a));
+  const std::size_t of_settings = found.size();
   for (const ComparedTenant& tenant : comparison.tenants) {
     const auto amount = [&](Maybe<double> replicas) {
       return replicas ? fmt::format("{} × {}", *replicas, tenant.name) : "no " + tenant.name;
     };
     add("with", amount(tenant.replicas.a), amount(tenant.replicas.b));
   }
-  if (found.empty()) add("in", a.scenario, b.scenario);
+  // Another scenario may differ in what no result tells, and the mode or card must not get the blame for
+  // that.
+  if (found.size() == of_settings) add("in", a.scenario, b.scenario);
   if (found.empty()) add("with", fmt::format("seed {}", a.seed), fmt::format("seed {}", b.seed));
 
   constexpr std::size_t most_told = 2;

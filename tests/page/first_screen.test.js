@@ -152,6 +152,7 @@ test('the sides of a comparison are named for the mode, the card, a tenant or th
     [['seed 1', 'seed 2'], pair, '--seed', '2'],
     [['base', 'other'], pair],
     [['2 × neighbour', 'no neighbour'], scenario('lone', [VICTIM])],
+    [['time-slicing, pair', 'mps, twin'], scenario('twin', [VICTIM, NEIGHBOUR]), '--sharing', 'mps'],
     [['time-slicing', 'mps'], pair, '--sharing', 'mps'],
   ]) {
     produce('other', 'simulate', ...words, '--no-what-if');

@@ -30,6 +30,15 @@ Problem block_problem(Problem rest, std::vector<Want> block, std::size_t blocks_
   return rest;
 }
 
+// Just under a machine, where all cost the same. Otherwise one type may replace another.
+double least_saving(const Problem& problem, const Fleet& fleet) {
+  std::set<double> costs;
+  for (std::size_t type = 0; type < fleet.types.size(); ++type) {
+    if (problem.supply[type].offered) costs.insert(fleet.types[type].machine_cost());
+  }
+  return costs.size() == 1 ? 0.99 * *costs.begin() : 0;
+}
+
 }  // namespace
 
 // The search has its own fixed draws: `seed` varies the simulations alone.
@@ -83,7 +92,21 @@ void Search::improve_few(const Problem& asked, double floor, Diligence diligence
     pool_.test(nodes_of(on_it.solution), MixPool::Care::thorough);
     if (price(on_it.solution) < price(found.solution)) found.solution = on_it.solution;
   }
-  if (settled == Settled::too_many_mixes) settle_roughly(nearby, pool_, random_, found.solution);
+  if (settled == Settled::too_many_mixes) try_for_cheaper(nearby, found.solution);
+}
+
+// A dive builds mixes for just what is left over, which no list of good mixes is sure to have. It depends on
+// its draws, so there are several.
+void Search::try_for_cheaper(const Problem& problem, Solution& solution) {
+  constexpr int dives = 3;
+  const Fleet& fleet = pool_.fleet();
+  for (int tried = 0; tried < dives; ++tried) {
+    const double to_beat = price_of(solution, problem, fleet) - least_saving(problem, fleet);
+    if (relaxation_of(problem, pool_, random_, 5, 0).cost >= to_beat) return;
+    if (auto cheaper = dive(problem, pool_, random_, MixPool::Care::thorough, to_beat))
+      solution = *std::move(cheaper);
+  }
+  settle_roughly(problem, pool_, random_, solution);
 }
 
 Search::Found Search::cheapest(const Problem& problem, double floor,

@@ -46,6 +46,7 @@ class Search {
   [[nodiscard]] Problem with_counts(Problem problem, bool all_nearby) const;
   Solution dived(const Problem& problem);
   void improve_few(const Problem& asked, double floor, Diligence diligence, Found& found);
+  void try_for_cheaper(const Problem& problem, Solution& solution);
 
   const std::vector<ServiceNeeds>& needs_;
   MixJudge& judge_;

@@ -56,6 +56,6 @@ Isolation isolation_of(ClusterPlatform platform, Sharing sharing);
 // The platform gives each MPS client of a GPU an equal part of its threads and memory.
 bool divides_equally(ClusterPlatform platform, Sharing sharing);
 inline constexpr std::string_view equal_parts_warning =
-    "`mps_threads` has no effect: the device plugin gives each MPS client an equal part";
+    "`mps_threads` has no effect: the platform gives each MPS client an equal part";
 
 }  // namespace cotenant::planning

@@ -1,5 +1,5 @@
 // Scores the simulator against the stored measurements, and exits 1 if a target is missed.
-// Usage, in the repository's root: build/accuracy [--without-traces] [--pools]
+// Usage, in the repository's root: build/accuracy [--without-traces] [--cases]
 // [--gpu PROFILE] [--seed N] [--corpus FOLDER]
 
 #include <span>
@@ -120,7 +120,7 @@ ExitCode score(std::span<char*> words) {
     add_studied(board, model, corpus);
     add_timed(board, model);
   }
-  report::print_output(board.text(find("--pools") != words.end()));
+  report::print_output(board.text(find("--cases") != words.end()));
   return board.met() ? ExitCode::ok : ExitCode::missed;
 }
 

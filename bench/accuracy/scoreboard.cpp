@@ -61,7 +61,7 @@ report::Cell Scoreboard::judged(double share, double target, bool is_met) {
 }
 
 std::string Scoreboard::by_case() const {
-  report::Table table{{{"mode", left}, {"kind", left}, {"company", left}, {"pools"}, {"p50"}, {"p99"}}};
+  report::Table table{{{"mode", left}, {"kind", left}, {"company", left}, {"cases"}, {"p50"}, {"p99"}}};
   for (const auto& [error_case, scores] : by_case_) {
     table.add_row({error_case.shares_sms ? "MPS" : "time slicing",
                    error_case.kind == planning::WorkloadKind::gpu_bound ? "GPU-bound" : "host-bound",
@@ -72,11 +72,11 @@ std::string Scoreboard::by_case() const {
   return table.render();
 }
 
-std::string Scoreboard::text(bool with_pools) const {
+std::string Scoreboard::text(bool with_cases) const {
   return fmt::format(
       "{}Error of the simulated latency (targets in brackets)\n{}\nPools within their model_error\n{}\n"
-      "The error that nine of those pools in ten kept, by case\n{}",
-      with_pools ? pools_.render() + "\n" : "", errors_.render(), intervals_.render(), by_case());
+      "The error that nine of those cases in ten kept, by kind\n{}",
+      with_cases ? pools_.render() + "\n" : "", errors_.render(), intervals_.render(), by_case());
 }
 
 }  // namespace cotenant::accuracy

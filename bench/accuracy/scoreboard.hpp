@@ -14,7 +14,7 @@ struct Targets {
   std::array<double, 3> p99;
 };
 
-// Of the tenants' `model_error`, in percent: the most that its median may be, and the pools that it must
+// Of the tenants' `model_error`, in percent: the most that its median may be, and the cases that it must
 // cover.
 struct Coverage {
   double widest_median = 0;
@@ -27,7 +27,7 @@ class Scoreboard {
   void add(const std::string& title, const Scores& scores, const std::optional<Targets>& targets);
   void add_intervals(const std::string& title, const Scores& scores, Coverage coverage);
 
-  [[nodiscard]] std::string text(bool with_pools) const;
+  [[nodiscard]] std::string text(bool with_cases) const;
   [[nodiscard]] bool met() const { return met_; }
 
  private:
@@ -36,7 +36,7 @@ class Scoreboard {
 
   static constexpr report::Align left = report::Align::left;
   report::Table errors_{{{"mixes", left},
-                         {"pools"},
+                         {"cases"},
                          {"p50: median"},
                          {"90th"},
                          {"worst"},
@@ -46,7 +46,7 @@ class Scoreboard {
   report::Table intervals_{{{"mixes", left}, {"p50 within"}, {"p99 within"}, {"median model_error"}}};
   report::Table pools_{{{"mixes", left},
                         {"mix", left},
-                        {"pool", left},
+                        {"tenants", left},
                         {"p50 µs: measured"},
                         {"predicted"},
                         {"error"},

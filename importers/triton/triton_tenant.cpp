@@ -69,7 +69,7 @@ std::optional<Sourced<Bytes>> memory_of_model(const TritonModel& model) {
           before != idle.end() && before->second.value <= used.value) {
         used.value += server_pool - before->second.value;
         used.how = fmt::format(
-            "the most in use on the card, less the idle server's ({}:{}) but for its pool of 64 MiB",
+            "the most in use on the card, less the idle server's ({}:{}) but for its reserve of 64 MiB",
             before->second.where.file, before->second.where.line);
       }
       if (!most || used.value > most->value) most = used;

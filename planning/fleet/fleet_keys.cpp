@@ -117,7 +117,7 @@ Type<planning::Service> service() {
   const Type<int> count = integer(1, planning::most_service_replicas);
   return Table<S>("service", {})
       .include(tenant_table(), &S::tenant,
-               {"replicas", "shared_among", "start", "requests", "command", "mig"})
+               {"replicas", "shared_among", "start", "requests", "command", "endpoint", "mig"})
       .add(key<S>(
           "demand", arrivals(),
           "When the requests of all its replicas together are due. The plan chooses how many share them.",

@@ -146,15 +146,14 @@ class MemoryPool {
     const auto possible = static_cast<int>(100 * room.count / total_.count);
     const int needed = least_percent(shape, limits, total_);
     if (needed > possible) {
-      refuse(
-          tenant,
-          fmt::format("it needs {} for its weights ({}), its activations and one request of "
-                      "max_model_len {}, and {} leaves it {}",
-                      readable(part(needed / 100.0)), readable(shape.weights), limits.max_model_len,
-                      replica_limit_ && *replica_limit_ < total_ - mebibyte ? "the device plugin's MPS limit"
-                      : total_ == gpu_->memory                              ? "the GPU"
-                                                                            : "its MIG instance",
-                      readable(part(possible / 100.0))));
+      refuse(tenant,
+             fmt::format("it needs {} for its weights ({}), its activations and one request of "
+                         "max_model_len {}, and {} leaves it {}",
+                         readable(part(needed / 100.0)), readable(shape.weights), limits.max_model_len,
+                         replica_limit_ && *replica_limit_ < total_ - mebibyte ? "the platform's MPS limit"
+                         : total_ == gpu_->memory                              ? "the GPU"
+                                                                               : "its MIG instance",
+                         readable(part(possible / 100.0))));
     }
     const int least = std::min(needed, 100);
     claims_.push_back({.tenant = &tenant,

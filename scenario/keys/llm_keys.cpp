@@ -51,9 +51,12 @@ Type<std::vector<std::filesystem::path>> one_or_more_files() {
 // A size of 1 is what vLLM's own files say where there is no parallelism.
 Key<LlmSettings> only_one(const std::string& key_name, const std::string& what) {
   const Type<int> size = integer(1, 4096);
-  return key<LlmSettings>(key_name, unread(size.shape), "Only 1.", [=](LlmSettings&, const Value& value) {
-    if (size.read(value) > 1) value.fail(what + " is not modelled: a server must fit on one GPU");
-  });
+  return key<LlmSettings>(key_name, unread(size.shape),
+                          "It must be 1: a server on several GPUs is not modelled.",
+                          [=](LlmSettings&, const Value& value) {
+                            if (size.read(value) > 1)
+                              value.fail(what + " is not modelled: a server must fit on one GPU");
+                          });
 }
 
 Table<LlmSettings> llm_table() {
@@ -63,7 +66,7 @@ Table<LlmSettings> llm_table() {
              {key<S>("model", &S::model, path(), "A Hugging Face `config.json`, or its folder.").required(),
               key<S>("gpu_memory_utilization", &S::gpu_memory_utilization, number(0.01, 1),
                      "The share of the card's memory for weights, activations and the KV cache.")
-                  .by_default("0.9"),
+                  .by_default("0.9; `size` and `plan` choose it"),
               key<S>("max_num_seqs", &S::max_num_seqs, integer(1, 16'384), "The most requests in one step.")
                   .by_default("vLLM's for the card"),
               key<S>("max_num_batched_tokens", &S::max_num_batched_tokens, integer(1, 1 << 20),

@@ -54,7 +54,7 @@ Table<Slo> bounds_table(const std::string& name) {
                        add_percentile)
                   .family([](std::string_view given) { return quantile_of(given).has_value(); },
                           R"(^[pP]([0-9]{1,2}(\.[0-9]+)?|100)$)"),
-              key<Slo>("max", limit, "The most that any may be.",
+              key<Slo>("max", limit, "The most that the slowest may take.",
                        [](Slo& slo, Duration most) { slo.latency.push_back({"max", 1.0, most}); }),
               key<Slo>("mean", limit, "The most that the mean may be.",
                        [](Slo& slo, Duration most) { slo.latency.push_back({"mean", std::nullopt, most}); })})
@@ -84,8 +84,7 @@ Table<Slo> slo_table() {
                    [](Slo& slo, Duration length) { slo.window = length; }))
       .add(bounds_on(Metric::ttft, "ttft",
                      "For an LLM server: the time from a request's due time to its first token."))
-      .add(bounds_on(Metric::itl, "itl",
-                     "For an LLM server: the gaps between two tokens, of all requests pooled."))
+      .add(bounds_on(Metric::itl, "itl", "For an LLM server: every gap between two tokens."))
       .add(bounds_on(Metric::tpot, "tpot", "For an LLM server: each request's mean gap between two tokens."))
       .refuse(is_per_token,
               "unknown key; a bound per token is written as `ttft: {p95: 500ms}`, or under `itl` or `tpot`");

@@ -95,7 +95,8 @@ Type<Batching> batching() {
                             "A batch leaves when it has this many requests.")
                   .required(),
               key<Batching>("max_delay", &Batching::max_delay, duration(0s, limits::step_time),
-                            "Or when its oldest request has waited this long and an instance is free."),
+                            "A batch also leaves when its oldest request has waited this long and an "
+                            "instance is free."),
               key<Batching>(
                   "sizes", sizes_shape(),
                   "The work for batches of these sizes; those between are interpolated. The tenant's own "

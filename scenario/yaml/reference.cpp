@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "scenario/yaml/words.hpp"
 
@@ -75,8 +76,8 @@ class ReferenceWriter {
     if (found == tables_.end()) found = tables_.insert(found, &table);
     // Markdown numbers the anchors of headings that repeat.
     const auto before = std::ranges::count(tables_.begin(), found, table.title, &TableShape::title);
-    std::string anchor = folded(table.title);
-    std::ranges::replace(anchor, '_', '-');
+    std::string anchor = boost::algorithm::to_lower_copy(std::string(table.title));
+    std::ranges::replace(anchor, ' ', '-');
     return fmt::format("[{}](#{}{})", table.title, anchor, before == 0 ? "" : fmt::format("-{}", before));
   }
 

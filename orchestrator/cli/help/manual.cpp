@@ -19,8 +19,9 @@ struct ExitMeaning {
 
 constexpr std::array exit_meanings{
     ExitMeaning{ExitCode::ok, "Done; every SLO and expectation holds"},
-    ExitMeaning{ExitCode::missed,
-                "Done; an SLO or an expectation is missed (for size: not even one replica fits)"},
+    ExitMeaning{
+        ExitCode::missed,
+        "Done; an SLO or an expectation is missed, too few replicas fit, or a plan leaves a service out"},
     ExitMeaning{ExitCode::bad_input,
                 "Bad input or usage; the message names file, line, key and what would be right"},
     ExitMeaning{ExitCode::environment,

@@ -18,12 +18,18 @@ struct SchemaArguments {
 };
 
 std::string reference_page(const Format& format) {
+  std::map<std::string, std::string> elsewhere{{"gpu", "gpu-profiles.md#naming-a-gpu"}};
+  if (format.name == "fleet") {
+    for (const std::string shared :
+         {"arrivals", "slo", "stream", "step", "workload", "batching", "llm", "tokens"})
+      elsewhere[shared] = "scenario-keys.md#" + shared;
+  }
   return fmt::format(
              "# The keys of a {0}\n\n`cotenant schema {0} --markdown` writes this page from the tables that "
              "read the "
              "file.\n[{1}]({1}) explains what they mean.\n",
              format.name, format.guide) +
-         yaml::key_reference(format.shape(), {{"gpu", "gpu-profiles.md#naming-a-gpu"}});
+         yaml::key_reference(format.shape(), elsewhere);
 }
 
 ExitCode print_schema(const SchemaArguments& arguments) {

@@ -130,7 +130,7 @@ Command record_command() {
   const auto given = std::make_shared<RecordArguments>();
   Command command{
       .name = "record",
-      .summary = "What does my program ask of the GPU? Records a workload from any CUDA program",
+      .summary = "Record a workload from any CUDA program",
       .examples =
           {"cotenant record --out step.json.gz -- python train.py",
            "cotenant record --out api.json.gz --delay 60s --duration 5s --then wait -- ./server --port 8000",

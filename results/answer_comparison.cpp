@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/readable.hpp"
@@ -38,22 +39,26 @@ class AnswerPair {
     return true;
   }
 
-  void figure(const char* name, auto of) { add(name, std::nullopt, of(a_), of(b_)); }
+  void figure(const char* name, const char* label, auto of) {
+    add(name, std::nullopt, label, of(a_), of(b_));
+  }
 
   // Only where they differ. `of` gives the figure by name.
-  void figures(const char* name, auto of) {
+  void figures(const char* name, const char* label, auto of) {
     std::map<Text, std::pair<double, double>> both;
     for (const auto& [key, value] : of(a_)) both[key].first = value;
     for (const auto& [key, value] : of(b_)) both[key].second = value;
     for (const auto& [key, pair] : both) {
-      if (pair.first != pair.second) add(name, key, pair.first, pair.second);
+      if (pair.first != pair.second)
+        add(name, key, fmt::format("{} of {}", label, key), pair.first, pair.second);
     }
   }
 
  private:
-  void add(const char* name, Maybe<Text> of, Maybe<double> a, Maybe<double> b) {
+  void add(const char* name, Maybe<Text> of, Text label, Maybe<double> a, Maybe<double> b) {
     if (a || b)
-      document.figures.push_back({name, std::move(of), a, b, a && b ? Maybe<double>(*b - *a) : std::nullopt});
+      document.figures.push_back(
+          {name, std::move(of), std::move(label), a, b, a && b ? Maybe<double>(*b - *a) : std::nullopt});
   }
 
   const Kind& a_;
@@ -74,6 +79,22 @@ std::string sizing_answer(const SizingDocument& sizing) {
   if (sizing.divided)
     return deployed > 0 ? counted(deployed, "replica") + " to deploy" : "no count that fits";
   return counted(sizing.answer.max_replicas.value_or(0), "replica");
+}
+
+std::string mig_size_of(const SizingDocument& sizing) {
+  for (const Placement& node : sizing.placement) {
+    const auto own = std::ranges::find(node.tenants, sizing.tenant, &Resident::name);
+    if (own != node.tenants.end() && own->mig_profile) return *own->mig_profile;
+  }
+  return "none";
+}
+
+std::string unplaced_text(const PlanDocument& plan) {
+  const auto is_unplaced = [](const ServiceEntry& service) { return service.impossible.has_value(); };
+  const auto unplaced = std::ranges::count_if(plan.services, is_unplaced);
+  if (unplaced == 0) return plan.complete ? "" : ", but no safe moves lead there";
+  return fmt::format(", but no place for {}{}", std::ranges::find_if(plan.services, is_unplaced)->name,
+                     unplaced > 1 ? " and " + counted(unplaced - 1, "other service") : "");
 }
 
 // By the names of the nodes, and as `plan --from` counts them.
@@ -106,17 +127,24 @@ AnswerComparisonDocument compare(const SizingDocument& a, const SizingDocument& 
   pair.setting("tenant", [](const S& side) { return side.tenant; });
   pair.setting("GPU", [](const S& side) { return side.answer.gpu.name; });
   pair.setting("sharing", [](const S& side) { return Text(to_string(side.answer.sharing)); });
+  pair.setting("MIG size", [](const S& side) { return mig_size_of(side); });
+  pair.setting("kernel slowdown",
+               [](const S& side) { return fmt::format("{:g}×", side.slowdown.written.value_or(1)); });
   pair.setting("time slice", [](const S& side) { return Text(to_string(side.answer.time_slice)); });
   pair.setting("limited by", [](const S& side) { return side.answer.limited_by.value_or("nothing"); });
-  pair.figure("deploy_replicas",
+  pair.figure("deploy_replicas", "replicas to deploy",
               [](const S& side) { return side.deploy_replicas.written.value_or(std::nullopt); });
-  pair.figure("max_replicas", [](const S& side) { return side.answer.max_replicas; });
-  pair.figure("max_rate_rps", [](const S& side) { return side.answer.max_rate_rps; });
+  pair.figure("max_replicas", "most replicas", [](const S& side) { return side.answer.max_replicas; });
+  pair.figure("max_rate_rps", "highest rate, per second",
+              [](const S& side) { return side.answer.max_rate_rps; });
   if (!other_question) {
-    pair.figure("interval.low", [](const S& side) { return number_in(side.answer.interval.low); });
-    pair.figure("interval.high", [](const S& side) { return number_in(side.answer.interval.high); });
+    pair.figure("interval.low", "the most, at the model's bad end",
+                [](const S& side) { return number_in(side.answer.interval.low); });
+    pair.figure("interval.high", "the most, at its good end",
+                [](const S& side) { return number_in(side.answer.interval.high); });
   }
-  pair.figure("cpu_cores", [](const S& side) { return side.cpu_cores.written.value_or(std::nullopt); });
+  pair.figure("cpu_cores", "CPU cores",
+              [](const S& side) { return side.cpu_cores.written.value_or(std::nullopt); });
 
   const auto lies_below = [](const S& one, const S& other) {
     return number_in(one.answer.interval.high) < number_in(other.answer.interval.low);
@@ -135,15 +163,15 @@ AnswerComparisonDocument compare(const PlanDocument& a, const PlanDocument& b,
   using P = PlanDocument;
   AnswerPair pair(a, b, paths, [](const P& side) { return side.text; });
   pair.setting("spare demand", [](const P& side) { return fmt::format("{:g}%", 100 * side.spare_demand); });
-  pair.figure("gpus", [](const P& side) { return side.gpus; });
-  if (a.priced && b.priced) pair.figure("cost", [](const P& side) { return side.cost; });
-  pair.figure("spare.gpus", [](const P& side) { return side.spare.gpus; });
-  pair.figures("gpus", [](const P& side) {
+  pair.figure("gpus", "GPUs", [](const P& side) { return side.gpus; });
+  if (a.priced && b.priced) pair.figure("cost", "cost", [](const P& side) { return side.cost; });
+  pair.figure("spare.gpus", "spare GPUs", [](const P& side) { return side.spare.gpus; });
+  pair.figures("gpus", "GPUs", [](const P& side) {
     return entries_of(side.gpu_types, [](const GpuTypeEntry& type) {
       return std::pair(type.name, static_cast<double>(type.nodes) * type.per_node);
     });
   });
-  pair.figures("replicas", [](const P& side) {
+  pair.figures("replicas", "replicas", [](const P& side) {
     return entries_of(side.services,
                       [](const ServiceEntry& service) { return std::pair(service.name, service.replicas); });
   });
@@ -151,8 +179,8 @@ AnswerComparisonDocument compare(const PlanDocument& a, const PlanDocument& b,
 
   const auto answer = [&](const P& side, const Text& path) {
     return fmt::format("{}: {}{}{}.", path, counted(side.gpus, "GPU"),
-                       a.priced && b.priced ? fmt::format(" at a cost of {:.10g}", side.cost) : "",
-                       side.complete ? "" : ", but not for all services");
+                       a.priced && b.priced ? " at a cost of " + money_text(side.cost) : "",
+                       unplaced_text(side));
   };
   pair.document.headline = fmt::format("{} {} They are {} apart.", answer(a, paths.first),
                                        answer(b, paths.second), counted(*pair.document.moves, "move"));

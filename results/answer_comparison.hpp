@@ -14,8 +14,8 @@ struct SettingEntry {
 };
 // `of` is the GPU type or the service, where the figure has one.
 struct AnswerFigureEntry {
-  BOOST_HANA_DEFINE_STRUCT(AnswerFigureEntry, (Text, figure), (Maybe<Text>, of), (Maybe<double>, a),
-                           (Maybe<double>, b), (Maybe<double>, difference));
+  BOOST_HANA_DEFINE_STRUCT(AnswerFigureEntry, (Text, figure), (Maybe<Text>, of), (Text, label),
+                           (Maybe<double>, a), (Maybe<double>, b), (Maybe<double>, difference));
 };
 
 struct AnswerComparisonDocument {

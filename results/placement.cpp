@@ -31,7 +31,8 @@ TenantTrialEntry tenant_trial_entry(const planning::TenantTrial& tenant) {
                          .load = tenant.load ? rounded(*tenant.load) : std::nullopt,
                          .overloaded = tenant.queue_grows,
                          .replica_memory_bytes = tenant.replica_memory,
-                         .worst_window = window_entry(tenant.worst_window)};
+                         .worst_window = window_entry(tenant.worst_window),
+                         .slo_throughput_rps = {tenant.promised_per_second}};
   if (tenant.engine) {
     entry.gpu_memory_utilization = {tenant.engine->gpu_memory_utilization};
     entry.kv_cache_tokens = {tenant.engine->kv_cache_tokens()};

@@ -28,7 +28,7 @@ struct TenantTrialEntry {
                            (Inline<ServedEntry>, served), (std::vector<EstimateEntry>, bounds),
                            (Maybe<double>, load), (bool, overloaded), (Bytes, replica_memory_bytes),
                            (Added<double>, gpu_memory_utilization), (Added<Count>, kv_cache_tokens),
-                           (Added<WindowEntry>, worst_window));
+                           (Added<WindowEntry>, worst_window), (Added<double>, slo_throughput_rps));
 };
 struct TrialEntry {
   BOOST_HANA_DEFINE_STRUCT(TrialEntry, (bool, fits), (bool, marginal), (Maybe<MissEntry>, miss), (int, runs),

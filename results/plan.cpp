@@ -65,6 +65,12 @@ Added<OptimisticEntry> optimistic_entry(const planning::Plan& plan) {
   return {OptimisticEntry{hoped->gpus, hoped->cost, saving_of(hoped->cost, plan.cost), hoped->estimated}};
 }
 
+Text margin_word(const planning::Plan& plan) {
+  if (plan.fleet.margin == planning::Margin::optimistic) return "none";
+  const auto is_sure = [](const planning::PlannedNode& node) { return node.trial.certain; };
+  return std::ranges::all_of(plan.nodes, is_sure) ? "model-error" : "missed";
+}
+
 }  // namespace
 
 PlanDocument document_of(const planning::Plan& plan) {
@@ -90,7 +96,7 @@ PlanDocument document_of(const planning::Plan& plan) {
                                         {plan.lower_bound.cost <= plan.proven_cost},
                                         {plan.proven_cost}},
                         .optimal = plan.optimal,
-                        .margin = {fleet.margin == planning::Margin::cautious ? "model-error" : "none"},
+                        .margin = {margin_word(plan)},
                         .optimistic = optimistic_entry(plan),
                         .change = {change_entry(plan)},
                         .one_gpu_per_replica = {plan.baseline.gpus, plan.baseline.cost, plan.saving()},

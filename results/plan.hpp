@@ -93,5 +93,6 @@ PlanDocument document_of(const planning::Plan& plan);
 // In plain words, the same in the terminal and the document. They hold users' text unescaped.
 std::string answer_sentence(const planning::Plan& plan);
 std::vector<std::string> caveats_of(const planning::Plan& plan);
+std::string money_text(double amount);  // "1,029,470", "7.20"
 
 }  // namespace cotenant::results

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "base/readable.hpp"
@@ -13,8 +14,7 @@ namespace cotenant::results {
 namespace {
 
 std::string gpus_and_cost(const planning::Plan& plan, int gpus, double cost) {
-  return counted(gpus, "GPU") +
-         (plan.fleet.types.front().price ? fmt::format(" at a cost of {:.10g}", cost) : "");
+  return counted(gpus, "GPU") + (plan.fleet.types.front().price ? " at a cost of " + money_text(cost) : "");
 }
 
 // The first few.
@@ -38,7 +38,8 @@ std::string shortfall_sentence(const planning::Plan& plan) {
   std::vector<std::string> lacking;
   for (std::size_t type = 0; type < plan.gpus_short.size(); ++type) {
     if (plan.gpus_short[type] > 0)
-      lacking.push_back(fmt::format("{} more of {}", plan.gpus_short[type], plan.fleet.types[type].name));
+      lacking.push_back(fmt::format("{} of type {}", counted(plan.gpus_short[type], "more GPU"),
+                                    plan.fleet.types[type].name));
   }
   return (unplaced.empty() ? "" : fmt::format(" Not placed: {}.", listed(unplaced))) +
          (lacking.empty() ? "" : fmt::format(" It takes {} than you own.", listed(lacking)));
@@ -66,14 +67,18 @@ void add_move_caveats(std::vector<std::string>& caveats, const planning::Change&
   }
 }
 
-void add_margin_caveat(std::vector<std::string>& caveats, const planning::Plan& plan) {
+std::vector<std::string> unsure_services(const planning::Plan& plan) {
   std::set<std::string> unsure;
-  std::int64_t marginal = 0;
   for (const planning::PlannedNode& node : plan.nodes) {
     if (node.trial.certain) continue;
-    ++marginal;
     for (const Tenant& tenant : node.scenario.tenants) unsure.insert(tenant.name);
   }
+  return {unsure.begin(), unsure.end()};
+}
+
+void add_margin_caveat(std::vector<std::string>& caveats, const planning::Plan& plan) {
+  const auto marginal = std::ranges::count_if(
+      plan.nodes, [](const planning::PlannedNode& node) { return !node.trial.certain; });
   if (marginal == 0) return;
   const std::string where =
       fmt::format("Marginal on {} of {}", marginal, counted(std::ssize(plan.nodes), "node"));
@@ -82,10 +87,17 @@ void add_margin_caveat(std::vector<std::string>& caveats, const planning::Plan& 
           ? where + ": a limit lies within the model's error. Without --optimistic, the plan allows for it."
           : fmt::format("{}: even with no neighbour, a limit of {} lies within the model's error. Measure it "
                         "with `cotenant run`, or loosen the SLO.",
-                        where, listed({unsure.begin(), unsure.end()})));
+                        where, listed(unsure_services(plan))));
 }
 
 }  // namespace
+
+std::string money_text(double amount) {
+  if (std::abs(amount) < 1) return fmt::format("{:.3g}", amount);
+  const std::int64_t cents = std::llround(std::abs(amount) * 100);
+  return fmt::format("{}{}{}", amount < 0 ? "-" : "", fmt::group_digits(cents / 100),
+                     cents % 100 == 0 ? "" : fmt::format(".{:02}", cents % 100));
+}
 
 std::string answer_sentence(const planning::Plan& plan) {
   const auto placed = std::ranges::count_if(
@@ -108,8 +120,11 @@ std::string answer_sentence(const planning::Plan& plan) {
       plan.spare_gpus() > 0
           ? fmt::format(", and {} to spare", gpus_and_cost(plan, plan.spare_gpus(), plan.spare_cost()))
           : "";
-  return fmt::format("{}{} {} on {}{}.{}", before, services, placed == 1 ? "fits" : "fit",
-                     gpus_and_cost(plan, plan.gpus, plan.cost), spare, shortfall_sentence(plan));
+  const std::vector<std::string> unsure = unsure_services(plan);
+  const bool lacks_margin = plan.fleet.margin == planning::Margin::cautious && !unsure.empty();
+  return fmt::format("{}{} {} on {}{}.{}{}", before, services, placed == 1 ? "fits" : "fit",
+                     gpus_and_cost(plan, plan.gpus, plan.cost), spare, shortfall_sentence(plan),
+                     lacks_margin ? fmt::format(" Not sure to hold: {}.", listed(unsure)) : "");
 }
 
 std::vector<std::string> caveats_of(const planning::Plan& plan) {

@@ -34,11 +34,19 @@ SizingAnswerEntry answer_entry(const planning::Sizing& sizing) {
           .curve = entries_of(sizing.curve, predicted)};
 }
 
-ModesEntry modes_entry(const planning::ModeComparison& comparison) {
-  ModesEntry entry{.caveats = {Texts{Text(overlap_caveat)}}};
-  for (const planning::ModeSizing& mode : comparison.modes)
-    entry.modes.push_back({mode_name(mode.sizing), mode.best, mode.tied, {answer_entry(mode.sizing)}});
-  for (const planning::LeftOutMode& mode : comparison.left_out)
+ModesEntry modes_entry(const SizingReport& report) {
+  ModesEntry entry{.text = {unless_empty(modes_sentence(report))}, .caveats = {Texts{Text(overlap_caveat)}}};
+  for (const planning::ModeSizing& mode : report.comparison->modes) {
+    const auto [replicas, margin] = to_deploy(mode.sizing, report.optimistic);
+    entry.modes.push_back({.mode = mode_name(mode.sizing),
+                           .best = mode.best,
+                           .tied = mode.tied,
+                           .deploy_replicas = {std::make_optional(replicas)},
+                           .margin = {Text(margin)},
+                           .slowdown = {mode.slowdown},
+                           .answer = {answer_entry(mode.sizing)}});
+  }
+  for (const planning::LeftOutMode& mode : report.comparison->left_out)
     entry.left_out.push_back({mode.gpu, mode.sharing, mode.reason});
   return entry;
 }
@@ -65,7 +73,6 @@ VerificationEntry verification_entry(const planning::Sizing& sizing,
 
 void add_deployed(SizingDocument& document, const planning::SizingQuestion& question,
                   const planning::SizingPoint& point) {
-  document.deploy_replicas = {point.replicas};
   document.cpu_cores = {planning::cpu_cores_of(point.scenario, point.trial)};
   Scenario node = point.scenario;
   // A divided demand is that of the whole service, however many GPUs a node has.
@@ -76,6 +83,35 @@ void add_deployed(SizingDocument& document, const planning::SizingQuestion& ques
 
 }  // namespace
 
+ToDeploy to_deploy(const planning::Sizing& sizing, bool optimistic) {
+  const std::optional<std::size_t> point = optimistic ? sizing.recommended() : sizing.within_margin();
+  // A demand must be carried somehow, and this count comes nearest to the margin.
+  if (!point && sizing.question.divide && sizing.recommended())
+    return {sizing.replicas_at(sizing.recommended()), "missed"};
+  return {only_if(point.has_value(), sizing.replicas_at(point)), optimistic ? "none" : "model-error"};
+}
+
+std::optional<double> demand_of(const planning::Sizing& sizing) {
+  if (!sizing.question.seeks_fewest() || sizing.curve.empty()) return std::nullopt;
+  // Its first point has one replica.
+  return sizing.curve.front().rate_per_second;
+}
+
+std::optional<std::size_t> SizingReport::deployed() const {
+  if (measured()) return verification->deployable;
+  return optimistic ? sizing.recommended() : sizing.within_margin();
+}
+
+ToDeploy SizingReport::to_deploy() const {
+  if (!measured()) return results::to_deploy(sizing, optimistic);
+  return {only_if(deployed().has_value(), sizing.replicas_at(deployed())), "measured"};
+}
+
+int SizingReport::replicas_that_fit() const {
+  const bool refuted = measured() && verification->outcome == planning::Verification::Outcome::fewer_fit;
+  return sizing.replicas_at(refuted ? verification->deployable : sizing.answer);
+}
+
 SizingDocument document_of(const SizingReport& report) {
   const planning::Sizing& sizing = report.sizing;
   const planning::SizingQuestion& question = sizing.question;
@@ -85,6 +121,10 @@ SizingDocument document_of(const SizingReport& report) {
       .tenant = sizing.tenant().name,
       .varied = question.varied == planning::SizingQuestion::Varied::rate ? "rate" : "replicas",
       .divided = question.divide,
+      .demand_rps = {demand_of(sizing)},
+      .mode = {mode_name(sizing)},
+      .slowdown = {question.scenario.slowdown},
+      .gpus_per_node = {question.gpus_per_node},
       .platform = question.conditions.platform,
       .headroom = question.conditions.headroom,
       .seed = question.scenario.seed,
@@ -93,19 +133,13 @@ SizingDocument document_of(const SizingReport& report) {
       .caveats = caveats_of(report),
       .warnings = sizing.warnings,
       .answer = {answer_entry(sizing)},
-      .margin = {Text(report.measured()   ? "measured"
-                      : report.optimistic ? "none"
-                                          : "model-error")},
-      .deploy_replicas = {Maybe<int>()},
+      .margin = {Text(report.to_deploy().margin)},
+      .deploy_replicas = {std::make_optional(report.to_deploy().replicas)},
       .cpu_cores = {Maybe<double>()}};
-  if (report.comparison) document.comparison = modes_entry(*report.comparison);
+  document.answer.text = answer_sentence(report);
+  if (report.comparison) document.comparison = modes_entry(report);
   if (report.verification) document.verification = verification_entry(sizing, *report.verification);
   if (report.deployed()) add_deployed(document, question, sizing.curve[*report.deployed()]);
-  // A demand must be carried somehow, and this count comes nearest to the margin.
-  if (question.divide && !report.deployed() && !report.measured() && sizing.recommended()) {
-    document.deploy_replicas = {Maybe<int>(sizing.replicas_at(sizing.recommended()))};
-    document.margin = {"missed"};
-  }
   return document;
 }
 

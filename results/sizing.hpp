@@ -31,13 +31,14 @@ struct SizingAnswerEntry {
 
 struct ModeEntry {
   BOOST_HANA_DEFINE_STRUCT(ModeEntry, (Text, mode), (bool, best), (bool, tied),
-                           (Inline<SizingAnswerEntry>, answer));
+                           (Added<Maybe<int>>, deploy_replicas), (Added<Text>, margin),
+                           (Added<double>, slowdown), (Inline<SizingAnswerEntry>, answer));
 };
 struct LeftOutModeEntry {
   BOOST_HANA_DEFINE_STRUCT(LeftOutModeEntry, (Text, gpu), (Sharing, sharing), (Text, text));
 };
 struct ModesEntry {
-  BOOST_HANA_DEFINE_STRUCT(ModesEntry, (std::vector<ModeEntry>, modes),
+  BOOST_HANA_DEFINE_STRUCT(ModesEntry, (Added<Text>, text), (std::vector<ModeEntry>, modes),
                            (std::vector<LeftOutModeEntry>, left_out), (Added<Texts>, caveats));
 };
 struct VerificationEntry {
@@ -49,17 +50,30 @@ struct VerificationEntry {
 struct SizingDocument {
   static constexpr std::string_view kind = "sizing";
   BOOST_HANA_DEFINE_STRUCT(SizingDocument, (Text, source), (Text, name), (Text, tenant), (Text, varied),
-                           (bool, divided), (planning::ClusterPlatform, platform), (double, headroom),
-                           (std::uint64_t, seed), (bool, interrupted), (bool, memory_checked),
-                           (Texts, unknown_memory), (Texts, caveats), (Texts, warnings),
-                           (Inline<SizingAnswerEntry>, answer), (Added<Text>, margin),
-                           (Added<Maybe<int>>, deploy_replicas), (Added<Maybe<double>>, cpu_cores),
-                           (Maybe<ModesEntry>, comparison), (Maybe<VerificationEntry>, verification),
-                           (std::vector<Placement>, placement));
+                           (bool, divided), (Added<double>, demand_rps), (Added<Text>, mode),
+                           (Added<double>, slowdown), (Added<int>, gpus_per_node),
+                           (planning::ClusterPlatform, platform), (double, headroom), (std::uint64_t, seed),
+                           (bool, interrupted), (bool, memory_checked), (Texts, unknown_memory),
+                           (Texts, caveats), (Texts, warnings), (Inline<SizingAnswerEntry>, answer),
+                           (Added<Text>, margin), (Added<Maybe<int>>, deploy_replicas),
+                           (Added<Maybe<double>>, cpu_cores), (Maybe<ModesEntry>, comparison),
+                           (Maybe<VerificationEntry>, verification), (std::vector<Placement>, placement));
 
   // Version 0.1.0 multiplied a divided demand's placement by the node's GPUs.
   [[nodiscard]] bool is_multiplied() const { return divided && !deploy_replicas.written; }
 };
+
+// How many replicas to deploy, and what that rests on.
+struct ToDeploy {
+  std::optional<int> replicas;
+  std::string_view margin;
+};
+
+// As the model has it. If `optimistic`, what holds as predicted.
+ToDeploy to_deploy(const planning::Sizing& sizing, bool optimistic);
+
+// Of a divided demand: requests a second, on all replicas together.
+std::optional<double> demand_of(const planning::Sizing& sizing);
 
 // All that `size` found.
 struct SizingReport {
@@ -75,6 +89,7 @@ struct SizingReport {
   // The point to deploy: what a real GPU bore out, or else what holds at the bad end of the model's error.
   // If `optimistic`, what holds as predicted.
   [[nodiscard]] std::optional<std::size_t> deployed() const;
+  [[nodiscard]] ToDeploy to_deploy() const;
   // The answer, or fewer where a real GPU held fewer.
   [[nodiscard]] int replicas_that_fit() const;
 };
@@ -83,6 +98,10 @@ SizingDocument document_of(const SizingReport& report);
 
 // In plain words, the same in the terminal and the document. They hold users' text unescaped.
 std::string answer_sentence(const planning::Sizing& sizing);
+// The same, unless a real GPU has decided otherwise.
+std::string answer_sentence(const SizingReport& report);
+// The best mode of each GPU. Empty after an interruption.
+std::string modes_sentence(const SizingReport& report);
 // What the reader must know before trusting the answer.
 std::vector<std::string> caveats_of(const SizingReport& report);
 std::string verification_sentence(const planning::Sizing& sizing, const planning::Verification& verification);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/readable.hpp"
 #include "results/sentences.hpp"
@@ -14,13 +15,13 @@ bool varies_rate(const planning::Sizing& sizing) {
   return sizing.question.varied == planning::SizingQuestion::Varied::rate;
 }
 
-// The point to deploy if it must hold at the bad end of the model's error.
-std::optional<std::size_t> within_margin(const planning::Sizing& sizing) {
-  const std::optional<std::size_t> point = sizing.recommended();
-  // The replicas are those that the user gave, at any rate.
-  if (varies_rate(sizing)) return sizing.cautious ? point : std::nullopt;
-  if (!sizing.question.divide) return sizing.cautious;
-  return point && sizing.curve[*point].trial.surely_fits() ? point : std::nullopt;
+std::string rate_text(double per_second) {
+  return per_second >= 100 ? fmt::format("{:.0f}/s", per_second) : fmt::format("{:.3g}/s", per_second);
+}
+
+std::string demand_text(const planning::Sizing& sizing) {
+  const bool varies = std::holds_alternative<Replay>(sizing.tenant().arrivals);
+  return fmt::format("its demand of {}{}", rate_text(*demand_of(sizing)), varies ? " on average" : "");
 }
 
 // The counts that fit beyond the limit, where latency falls again.
@@ -42,11 +43,80 @@ std::string what_fits(const planning::Sizing& sizing) {
   const int most = sizing.replicas_at(sizing.answer);
   const int fewest = sizing.replicas_at(sizing.first_fit());
   if (sizing.question.divide && fewest < most)
-    return fmt::format("{} to {}{} replicas of {} carry its demand", fewest, at_least, most, name);
-  if (sizing.question.divide && most > 1)
-    return fmt::format("{} replicas of {} carry its demand", most, name);
+    return fmt::format("{} to {}{} replicas carry it", fewest, at_least, most);
+  if (sizing.question.divide)
+    return fmt::format("{} {} it", counted(most, "replica"), most == 1 ? "carries" : "carry");
   return fmt::format("{}{} of {} {}", at_least.empty() ? "" : "At least ", counted(most, "replica"), name,
                      most == 1 ? "fits" : "fit");
+}
+
+// For a divided demand the answer is the count to deploy, and the limit only says how many more would fit.
+std::string decision_sentence(const planning::Sizing& sizing) {
+  if (!sizing.question.seeks_fewest() || !sizing.answer) return "";
+  const std::string replicas = counted(sizing.replicas_at(sizing.recommended()), "replica");
+  const std::string& name = sizing.tenant().name;
+  if (sizing.within_margin())
+    return fmt::format("Deploy {} of {} for {}. ", replicas, name, demand_text(sizing));
+  return fmt::format("No count of {} is sure to carry {}; the safest is {}. ", name, demand_text(sizing),
+                     replicas);
+}
+
+std::string limit_sentence(const planning::Sizing& sizing) {
+  if (!sizing.limit)
+    return sizing.answer ? fmt::format("Interrupted. {}.", what_fits(sizing))
+                         : "Interrupted before there was an answer.";
+  const planning::Miss& limit = *sizing.limit;
+  if (sizing.capped) return fmt::format("{}: {}.", what_fits(sizing), limit.reason);
+  if (sizing.answer) {
+    return fmt::format("{}, limited by {}: with {}, {}.", what_fits(sizing), to_string(limit.limit),
+                       amount_text(sizing, *sizing.answer + 1), limit.reason);
+  }
+  const std::string& name = sizing.tenant().name;
+  const std::string nothing = varies_rate(sizing)      ? fmt::format("No rate of {} fits", name)
+                              : sizing.question.divide ? fmt::format("No number of replicas of {} carries {}",
+                                                                     name, demand_text(sizing))
+                                                       : fmt::format("Not even one replica of {} fits", name);
+  return fmt::format("{}, limited by {}: {}.", nothing, to_string(limit.limit), limit.reason);
+}
+
+std::string best_mode_sentence(const planning::ModeSizing& best, const planning::ModeComparison& comparison) {
+  const planning::Sizing& sizing = best.sizing;
+  const auto& gpu = sizing.question.scenario.gpu;
+  const auto ties = std::ranges::count_if(comparison.modes, [&](const planning::ModeSizing& mode) {
+    return &mode != &best && mode.tied && mode.sizing.question.scenario.gpu == gpu;
+  });
+  const std::string& name = sizing.tenant().name;
+  const std::string answer =
+      sizing.question.seeks_fewest()
+          ? fmt::format("{} of {} for {}{}", counted(sizing.replicas_at(sizing.recommended()), "replica"),
+                        name, demand_text(sizing), sizing.within_margin() ? "" : ", though marginal")
+          : fmt::format("{}{} of {}", sizing.capped ? "at least " : "",
+                        varies_rate(sizing) ? amount_text(sizing, sizing.answer) + " for each replica"
+                                            : counted(sizing.replicas_at(sizing.answer), "replica"),
+                        name);
+  return fmt::format("Best on {}{}: {}, with {}{}.", gpu->id,
+                     best.slowdown ? fmt::format(" (kernel slowdown {:g}×)", *best.slowdown) : "",
+                     mode_name(sizing), answer,
+                     ties > 0 ? fmt::format(" (tied with {})", counted(ties, "other mode")) : "");
+}
+
+// Empty where the model's error changes nothing.
+std::string doubt_sentence(const planning::Sizing& sizing) {
+  const std::string error = error_text(sizing.model_error.relative);
+  if (sizing.question.seeks_fewest() && sizing.answer) {
+    if (!sizing.within_margin() || sizing.first_fit() == sizing.recommended()) return "";
+    return fmt::format(
+        "With fewer than {} replicas, a limit lies within the spread between seeds and the model's error of "
+        "{}.",
+        sizing.replicas_at(sizing.recommended()), error);
+  }
+  if (!sizing.marginal() && !(varies_rate(sizing) && sizing.answer)) return "";
+  const bool open_ended = sizing.hopeful && *sizing.hopeful + 1 == sizing.curve.size();
+  return fmt::format(
+      "{} the spread between seeds and the model's error of {}, the answer is {} to {}{}. "
+      "--verify settles it on a GPU.",
+      sizing.marginal() ? "Marginal: within" : "Within", error, amount_text(sizing, sizing.cautious),
+      amount_text(sizing, sizing.hopeful), open_ended ? " or more" : "");
 }
 
 std::string cores_sentence(const planning::SizingPoint& point) {
@@ -62,7 +132,7 @@ std::string cores_sentence(const planning::SizingPoint& point) {
 // Empty where the margin costs nothing.
 std::string margin_sentence(const SizingReport& report) {
   const planning::Sizing& sizing = report.sizing;
-  const std::optional<std::size_t> safe = within_margin(sizing);
+  const std::optional<std::size_t> safe = sizing.within_margin();
   if (report.measured() || !sizing.limit || safe == sizing.recommended()) return "";
   const int predicted = sizing.replicas_at(sizing.recommended());
   if (report.optimistic) {
@@ -88,20 +158,9 @@ std::string margin_sentence(const SizingReport& report) {
 
 }  // namespace
 
-std::optional<std::size_t> SizingReport::deployed() const {
-  if (measured()) return verification->deployable;
-  return optimistic ? sizing.recommended() : within_margin(sizing);
-}
-
-int SizingReport::replicas_that_fit() const {
-  const bool refuted = measured() && verification->outcome == planning::Verification::Outcome::fewer_fit;
-  return sizing.replicas_at(refuted ? verification->deployable : sizing.answer);
-}
-
 std::string amount_text(const planning::Sizing& sizing, std::optional<std::size_t> point) {
   const double amount = sizing.amount_at(point);
-  if (!varies_rate(sizing)) return fmt::format("{}", amount);
-  return amount >= 100 ? fmt::format("{:.0f}/s", amount) : fmt::format("{:.3g}/s", amount);
+  return varies_rate(sizing) ? rate_text(amount) : fmt::format("{}", amount);
 }
 
 std::string cores_text(double cores) {
@@ -109,24 +168,33 @@ std::string cores_text(double cores) {
 }
 
 std::string answer_sentence(const planning::Sizing& sizing) {
-  if (!sizing.limit)
-    return sizing.answer ? fmt::format("Interrupted. {}.", what_fits(sizing))
-                         : "Interrupted before there was an answer.";
-  const planning::Miss& limit = *sizing.limit;
-  const std::string advice = !sizing.question.divide || varies_rate(sizing) || !within_margin(sizing)
-                                 ? ""
-                                 : fmt::format(" Deploy {}.", amount_text(sizing, sizing.recommended()));
-  if (sizing.capped) return fmt::format("{}: {}.{}", what_fits(sizing), limit.reason, advice);
-  if (!sizing.answer) {
-    const std::string_view nothing = varies_rate(sizing)      ? "No rate"
-                                     : sizing.question.divide ? "No number of replicas"
-                                                              : "Not even one replica";
-    return fmt::format("{} of {} fits, limited by {}: {}.", nothing, sizing.tenant().name,
-                       to_string(limit.limit), limit.reason);
-  }
+  return decision_sentence(sizing) + limit_sentence(sizing);
+}
 
-  return fmt::format("{}, limited by {}: with {}, {}.{}", what_fits(sizing), to_string(limit.limit),
-                     amount_text(sizing, *sizing.answer + 1), limit.reason, advice);
+std::string answer_sentence(const SizingReport& report) {
+  const planning::Sizing& sizing = report.sizing;
+  const bool fewest = sizing.question.seeks_fewest();
+  const bool adds_nothing = report.deployed() == sizing.recommended() && (!fewest || sizing.within_margin());
+  if (!report.measured() || varies_rate(sizing) || adds_nothing) return answer_sentence(sizing);
+  const std::string what = sizing.tenant().name + (fewest ? " for " + demand_text(sizing) : "");
+  const std::string measured =
+      report.deployed() ? fmt::format("Deploy {} of {}, as measured on the GPU",
+                                      counted(sizing.replicas_at(report.deployed()), "replica"), what)
+                        : fmt::format("On the GPU, no count of {} held", what);
+  return fmt::format("{}. The prediction was: {}", measured, limit_sentence(sizing));
+}
+
+std::string modes_sentence(const SizingReport& report) {
+  const planning::ModeComparison& comparison = *report.comparison;
+  if (comparison.interrupted) return "";
+  std::vector<std::string> sentences;
+  std::set<const GpuProfile*> told;
+  for (const planning::ModeSizing& mode : comparison.modes) {
+    const GpuProfile* const gpu = mode.sizing.question.scenario.gpu.get();
+    if (mode.best && told.insert(gpu).second) sentences.push_back(best_mode_sentence(mode, comparison));
+  }
+  if (sentences.empty()) return fmt::format("{} fits in no sharing mode.", report.sizing.tenant().name);
+  return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::string unchecked_sentence(const planning::ModelError& error) {
@@ -138,15 +206,7 @@ std::vector<std::string> caveats_of(const SizingReport& report) {
   const planning::Sizing& sizing = report.sizing;
   std::vector<std::string> caveats;
   const planning::ModelError& error = sizing.model_error;
-  if (sizing.marginal() || (varies_rate(sizing) && sizing.answer)) {
-    const bool open_ended = sizing.hopeful && *sizing.hopeful + 1 == sizing.curve.size();
-    caveats.push_back(
-        fmt::format("{} the spread between seeds and the model's error of {}, the answer is {} to {}{}. "
-                    "--verify settles it on a GPU.",
-                    sizing.marginal() ? "Marginal: within" : "Within", error_text(error.relative),
-                    amount_text(sizing, sizing.cautious), amount_text(sizing, sizing.hopeful),
-                    open_ended ? " or more" : ""));
-  }
+  if (std::string doubt = doubt_sentence(sizing); !doubt.empty()) caveats.push_back(std::move(doubt));
   if (std::string margin = margin_sentence(report); !margin.empty()) caveats.push_back(std::move(margin));
   if (error.measure_next) caveats.push_back(measurement_sentence(*error.measure_next, error.relative));
   if (!error.unchecked.empty()) caveats.push_back(unchecked_sentence(error));
@@ -154,9 +214,10 @@ std::vector<std::string> caveats_of(const SizingReport& report) {
   if (report.deployed()) caveats.push_back(cores_sentence(sizing.curve[*report.deployed()]));
   if (const std::vector<int> counts = later_fits(sizing); !varies_rate(sizing) && !counts.empty()) {
     const bool unbroken = counts.size() > 2 && counts.back() - counts.front() + 1 == std::ssize(counts);
-    caveats.push_back(fmt::format("Beyond the limit, {} would fit, but a smaller count does not.",
-                                  unbroken ? fmt::format("{} to {}", counts.front(), counts.back())
-                                           : fmt::format("{}", fmt::join(counts, ", "))));
+    caveats.push_back(fmt::format(
+        "With {} replicas the SLOs hold again. That is not the answer, because a smaller count misses them.",
+        unbroken ? fmt::format("{} to {}", counts.front(), counts.back())
+                 : fmt::format("{}", fmt::join(counts, ", "))));
   }
   const planning::SizingQuestion& question = sizing.question;
   if (question.scenario.tenants.size() > 1 && !question.divide &&

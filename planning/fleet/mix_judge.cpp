@@ -43,14 +43,6 @@ const typename Map::mapped_type& cached(Map& map, std::mutex& mutex, const typen
   return map.emplace(key, std::move(made)).first->second;
 }
 
-double nearness_to_limit(const TenantTrial& tenant) {
-  double nearness = tenant.bounds.empty() && tenant.latency ? to_seconds(tenant.latency->p99) : 0;
-  for (const BoundEstimate& estimate : tenant.bounds) {
-    nearness = std::max(nearness, estimate.share());
-  }
-  return nearness;
-}
-
 }  // namespace
 
 MixJudge::MixJudge(const Fleet& fleet) : fleet_(&fleet) {
@@ -279,20 +271,11 @@ Trial MixJudge::trial_of(const Node& node, Margin margin) {
   const MemoryDivision division = common_division(node, *mixes);
   if (division.miss) return {.miss = division.miss};
   std::optional<Trial> worst;
-  std::map<int, TenantTrial> tenants;
   for (const Mix& mix : *mixes) {
     const Trial& trial = deciding_trial(node, mix, division.shares, margin, Depth::deep);
     if (!trial.fits()) return trial;
-    for (std::size_t index = 0; index < mix.size(); ++index) {
-      TenantTrial& known = tenants.try_emplace(mix[index].service, trial.tenants[index]).first->second;
-      if (nearness_to_limit(trial.tenants[index]) > nearness_to_limit(known)) known = trial.tenants[index];
-    }
-    const Bytes memory = std::max(trial.memory, worst ? worst->memory : Bytes{});
-    worst = worst ? worse_of(std::move(*worst), trial) : trial;
-    worst->memory = memory;
+    worst = worst ? worst_of_mixes(std::move(*worst), trial) : trial;
   }
-  worst->tenants.clear();
-  for (auto& [service, tenant] : tenants) worst->tenants.push_back(std::move(tenant));
   return std::move(*worst);
 }
 

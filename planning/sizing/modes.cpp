@@ -102,7 +102,18 @@ class ModeTable {
   SizingQuestion question_;
 };
 
-void rank(std::span<ModeSizing> modes) {
+void rank_by_fewest(std::span<ModeSizing> modes) {
+  const auto merit = [](const ModeSizing& mode) { return merit_of(mode.sizing); };
+  const auto best = std::ranges::max_element(modes, {}, merit);
+  if (best == modes.end() || !best->sizing.answer) return;
+  const bool are_several = std::ranges::count(modes, merit(*best), merit) > 1;
+  for (ModeSizing& mode : modes) {
+    mode.best = merit(mode) == merit(*best);
+    mode.tied = mode.best && are_several;
+  }
+}
+
+void rank_by_most(std::span<ModeSizing> modes) {
   const auto amount = [](const ModeSizing& mode) { return mode.sizing.amount_at(mode.sizing.answer); };
   const auto best = std::ranges::max_element(modes, {}, amount);
   if (best == modes.end() || amount(*best) == 0) return;
@@ -154,6 +165,12 @@ void warn_of_start_failures(const SizingQuestion& question, std::vector<std::str
 
 }  // namespace
 
+std::pair<int, double> merit_of(const Sizing& sizing) {
+  if (!sizing.answer) return {0, 0};
+  if (!sizing.question.seeks_fewest()) return {1, sizing.amount_at(sizing.answer)};
+  return {sizing.within_margin() ? 2 : 1, -sizing.amount_at(sizing.recommended())};
+}
+
 void check_comparable(Scenario scenario, const ComparedGpu& gpu) {
   move_to(gpu, scenario);
 }
@@ -179,7 +196,9 @@ ModeComparison compare_modes(const SizingQuestion& question, const std::vector<C
       comparison.interrupted = true;
       break;
     }
-    rank(std::span(comparison.modes).subspan(first));
+    const std::span modes = std::span(comparison.modes).subspan(first);
+    for (ModeSizing& mode : modes) mode.slowdown = gpu.slowdown;
+    question.seeks_fewest() ? rank_by_fewest(modes) : rank_by_most(modes);
   }
   return comparison;
 }

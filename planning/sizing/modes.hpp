@@ -16,10 +16,14 @@ struct ComparedGpu {
 
 struct ModeSizing {
   Sizing sizing;
-  bool best = false;  // On its GPU.
+  std::optional<double> slowdown;  // Of its GPU.
+  bool best = false;  // On its GPU: it holds the most, or carries a divided demand with the fewest replicas.
   // It is within a tenth of the best on its GPU, and within the error; a best mode is tied if any other is.
   bool tied = false;
 };
+
+// The larger, the better the mode's answer.
+std::pair<int, double> merit_of(const Sizing& sizing);
 
 struct LeftOutMode {
   std::string gpu;

@@ -65,9 +65,12 @@ Trial try_node(Scenario& scenario, const SizingQuestion& question) {
     const Scenario met = with_counts(scenario, mix);
     Trial trial = try_gpu(met, question.conditions, slots);
     if (trial.miss && mixes->size() > 1) trial.miss->reason += where_they_meet(met);
-    worst = worst ? worse_of(std::move(*worst), std::move(trial)) : std::move(trial);
+    worst = worst ? worst_of_mixes(std::move(*worst), std::move(trial)) : std::move(trial);
     if (!worst->may_fit()) break;
   }
+  std::ranges::sort(worst->tenants, {}, [&](const TenantTrial& tenant) {
+    return std::ranges::find(scenario.tenants, tenant.name, &Tenant::name);
+  });
   return std::move(*worst);
 }
 
@@ -168,7 +171,7 @@ std::optional<std::size_t> Sizing::first_fit() const {
 }
 
 std::optional<std::size_t> Sizing::recommended() const {
-  if (!answer || !question.divide || question.varied == SizingQuestion::Varied::rate) return answer;
+  if (!answer || !question.seeks_fewest()) return answer;
   const auto fitting = std::span(curve).subspan(*first_fit(), *answer + 1 - *first_fit());
   const auto doubt = [](const SizingPoint& point) {
     // Among many estimates from stretches, the lowest is low by chance.
@@ -176,6 +179,14 @@ std::optional<std::size_t> Sizing::recommended() const {
                                : std::pair(point.trial.on_stretches, point.trial.pressure);
   };
   return *first_fit() + (std::ranges::min_element(fitting, {}, doubt) - fitting.begin());
+}
+
+std::optional<std::size_t> Sizing::within_margin() const {
+  const std::optional<std::size_t> point = recommended();
+  // The replicas are those that the user gave, at any rate.
+  if (question.varied == SizingQuestion::Varied::rate) return cautious ? point : std::nullopt;
+  if (!question.divide) return cautious;
+  return point && curve[*point].trial.surely_fits() ? point : std::nullopt;
 }
 
 SizingPoint try_point(const SizingQuestion& question, Scenario scenario, Tenant tenant) {

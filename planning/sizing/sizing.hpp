@@ -24,6 +24,9 @@ struct SizingQuestion {
   Conditions conditions;
   // Called after each trial, with a guess at the share of the search that is done.
   std::function<void(double)> on_progress;
+
+  // The answer is then how few replicas carry the demand.
+  [[nodiscard]] bool seeks_fewest() const { return divide && varied == Varied::replicas; }
 };
 
 struct SizingPoint {
@@ -60,6 +63,8 @@ struct Sizing {
   [[nodiscard]] std::optional<std::size_t> first_fit() const;
   // The point to deploy: the answer, or for a divided demand the fewest replicas that safely carry it.
   [[nodiscard]] std::optional<std::size_t> recommended() const;
+  // The same, if it must hold at the bad end of the model's error.
+  [[nodiscard]] std::optional<std::size_t> within_margin() const;
   [[nodiscard]] const Tenant& tenant() const { return question.scenario.tenants[question.tenant]; }
 };
 

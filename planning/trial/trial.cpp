@@ -236,6 +236,7 @@ class Jury {
     outcome.throughput_per_second = estimate(value, spread, error_of(outcome).p50);
     const std::optional<double> promised = scenario_.tenants[tenant].slo.throughput_per_second;
     if (!promised) return;
+    outcome.promised_per_second = promised;
     const Tenant& asked = scenario_.tenants[tenant];
     const bool closed = std::holds_alternative<ClosedLoop>(asked.arrivals);
     // An open loop that keeps up serves what it is offered, whatever chance and the model's error make of it.
@@ -324,6 +325,12 @@ class Jury {
   bool surely_missed_ = false;   // Beyond the model's error too.
 };
 
+auto nearness_to_limit(const TenantTrial& tenant) {
+  double nearness = tenant.bounds.empty() && tenant.latency ? to_seconds(tenant.latency->p99) : 0;
+  for (const BoundEstimate& estimate : tenant.bounds) nearness = std::max(nearness, estimate.share());
+  return std::tuple(is_failure(tenant.status), tenant.slo_met == false, nearness);
+}
+
 }  // namespace
 
 std::string_view to_string(Limit limit) {
@@ -357,6 +364,25 @@ Trial worse_of(Trial first, Trial second) {
   for (const auto& [tenant, cores] : second.cpu_cores)
     first.cpu_cores[tenant] = std::max(first.cpu_cores[tenant], cores);
   return first;
+}
+
+Trial worst_of_mixes(Trial first, Trial second) {
+  std::vector<TenantTrial> tenants = first.tenants;
+  for (const TenantTrial& tenant : second.tenants) {
+    const auto known = std::ranges::find(tenants, tenant.name, &TenantTrial::name);
+    if (known == tenants.end()) {
+      tenants.push_back(tenant);
+    } else if (nearness_to_limit(tenant) > nearness_to_limit(*known)) {
+      *known = tenant;
+    }
+  }
+  const Bytes memory = std::max(first.memory, second.memory);
+  Trial worst = worse_of(std::move(first), std::move(second));
+  // A mix that cannot start has no figures, and the others' must not stand for it.
+  if (worst.tenants.empty()) return worst;
+  worst.tenants = std::move(tenants);
+  worst.memory = memory;
+  return worst;
 }
 
 Trial judge(const Scenario& scenario, std::span<const Sample> samples, const Criteria& criteria) {

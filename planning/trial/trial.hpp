@@ -55,6 +55,7 @@ struct TenantTrial {
   std::optional<LatencyFigures> latency;  // Of the finished requests.
   std::vector<BoundEstimate> bounds;
   Estimate throughput_per_second;
+  std::optional<double> promised_per_second;
   std::optional<bool> slo_met;
   std::optional<double> load;  // Open loop only.
   bool queue_grows = false;
@@ -125,5 +126,8 @@ double cpu_cores_of(const Scenario& scenario, const Trial& trial);
 
 // The trial that stands for both, where either may come about.
 Trial worse_of(Trial first, Trial second);
+
+// The same for two mixes that a node's GPUs can get, with each tenant of either as it fares at worst.
+Trial worst_of_mixes(Trial first, Trial second);
 
 }  // namespace cotenant::planning

@@ -319,6 +319,7 @@ interface TenantTrial extends Served {
   gpu_memory_utilization?: number;
   kv_cache_tokens?: number;
   worst_window?: Window;
+  slo_throughput_rps?: number;
 }
 
 interface Trial {
@@ -360,6 +361,9 @@ interface Mode extends SizingAnswer {
   mode: string;
   best: boolean;
   tied: boolean;
+  deploy_replicas?: Maybe<number>;
+  margin?: string;
+  slowdown?: number;
 }
 
 interface LeftOutMode {
@@ -369,6 +373,7 @@ interface LeftOutMode {
 }
 
 interface Modes {
+  text?: string;
   modes: Mode[];
   left_out: LeftOutMode[];
   caveats?: string[];
@@ -429,6 +434,10 @@ interface Sizing extends SizingAnswer {
   tenant: string;
   varied: string;
   divided: boolean;
+  demand_rps?: number;
+  mode?: string;
+  slowdown?: number;
+  gpus_per_node?: number;
   platform: string;
   headroom: number;
   seed: number;
@@ -671,6 +680,7 @@ interface Setting {
 interface AnswerFigure {
   figure: string;
   of: Maybe<string>;
+  label: string;
   a: Maybe<number>;
   b: Maybe<number>;
   difference: Maybe<number>;

@@ -9,10 +9,10 @@ std::string comparison_text(const results::AnswerComparisonDocument& comparison,
   Table table({{"", Align::left}, {comparison.a.path}, {comparison.b.path}, {"difference"}});
   for (const results::SettingEntry& row : comparison.differing_settings)
     table.add_row({row.setting, row.a, row.b, ""});
-  const auto number = [](std::optional<double> value) { return value ? fmt::format("{:.8g}", *value) : "-"; };
+  const auto number = [](std::optional<double> value) { return value ? results::money_text(*value) : "-"; };
   for (const results::AnswerFigureEntry& row : comparison.figures) {
-    table.add_row({row.of ? fmt::format("{} of {}", row.figure, *row.of) : row.figure, number(row.a),
-                   number(row.b), (row.difference > 0 ? "+" : "") + number(row.difference)});
+    table.add_row(
+        {row.label, number(row.a), number(row.b), (row.difference > 0 ? "+" : "") + number(row.difference)});
   }
   std::string text =
       fmt::format("{}\n\n{}", palette.paint(Tone::strong, comparison.headline), table.render(palette));

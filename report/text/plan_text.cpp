@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <map>
+
 #include "base/readable.hpp"
 #include "planning/fleet/plan.hpp"
 #include "report/text/terminal.hpp"
@@ -26,14 +28,12 @@ std::string bound_text(const planning::Plan& plan) {
 std::string costs_table(const planning::Plan& plan, Palette palette) {
   const bool priced = plan.fleet.types.front().price.has_value();
   Table table({{"", Align::left}, {"GPUs"}, {priced ? "cost" : ""}, {"", Align::left}});
-  const auto cost = [&](double value) {
-    return priced ? fmt::format("{:.10g}", std::round(value * 1e4) / 1e4) : "";
-  };
+  const auto cost = [&](double value) { return priced ? results::money_text(value) : ""; };
   const auto add = [&](Cell title, int gpus, double amount, const std::string& remark) {
     table.add_row({std::move(title), std::to_string(gpus), cost(amount), remark});
   };
   const auto add_bound = [&](const char* title, double amount, const std::string& remark) {
-    table.add_row({title, priced ? "" : fmt::format("{:.4g}", amount), cost(amount), remark});
+    table.add_row({title, priced ? "" : results::money_text(amount), cost(amount), remark});
   };
   add({"this plan", Tone::strong}, plan.gpus, plan.cost, plan.optimal ? "no placement is cheaper" : "");
   if (const std::optional<planning::Change>& change = plan.change) {
@@ -54,8 +54,57 @@ std::string costs_table(const planning::Plan& plan, Palette palette) {
   if (!plan.change)
     add("one GPU per replica", plan.baseline.gpus, plan.baseline.cost,
         fmt::format("the plan saves {:.0f}%", 100 * plan.saving()));
-  if (plan.spare_gpus() > 0) add("spare, on top", plan.spare_gpus(), plan.spare_cost(), "");
   return table.render(palette);
+}
+
+std::string shopping_table(const planning::Plan& plan, Palette palette) {
+  const bool priced = plan.fleet.types.front().price.has_value();
+  Table table({{"GPU type", Align::left},
+               {"GPUs"},
+               {"in use"},
+               {"spare"},
+               {"machines"},
+               {priced ? "cost" : ""},
+               {"", Align::left}});
+  const auto add = [&](Cell title, int used, int spare, int machines, double cost,
+                       const std::string& remark) {
+    table.add_row({std::move(title),
+                   {std::to_string(used + spare), Tone::strong},
+                   std::to_string(used),
+                   std::to_string(spare),
+                   std::to_string(machines),
+                   priced ? results::money_text(cost) : "",
+                   remark});
+  };
+  int all_machines = 0;
+  for (std::size_t index = 0; index < plan.machines.size(); ++index) {
+    const planning::GpuType& type = plan.fleet.types[index];
+    const int machines = plan.machines[index] + plan.spare_nodes[index];
+    all_machines += machines;
+    if (machines == 0) continue;
+    add(type.name, plan.machines[index] * type.per_node, plan.spare_nodes[index] * type.per_node, machines,
+        machines * type.machine_cost(),
+        fmt::format("{}, {}{}", type.profile->name, to_string(type.sharing),
+                    type.slowdown ? fmt::format(", kernel slowdown {:g}×", *type.slowdown) : ""));
+  }
+  if (std::ranges::count_if(plan.machines, [](int machines) { return machines > 0; }) > 1)
+    add({"in all", Tone::strong}, plan.gpus, plan.spare_gpus(), all_machines, plan.cost + plan.spare_cost(),
+        "");
+  return table.render(palette);
+}
+
+// Services that fail for one reason share a line.
+std::string unplaced_lines(const planning::Plan& plan, Palette palette) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (std::size_t index = 0; index < plan.services.size(); ++index) {
+    if (const std::optional<planning::Miss>& miss = plan.services[index].impossible)
+      by_reason[miss->reason].push_back(plan.fleet.services[index].tenant.name);
+  }
+  std::string text;
+  for (const auto& [reason, names] : by_reason)
+    text +=
+        palette.paint(Tone::bad, fmt::format("No place for {}: {}.", fmt::join(names, ", "), reason)) + "\n";
+  return text;
 }
 
 std::string change_tables(const planning::Change& change, Palette palette) {
@@ -81,7 +130,7 @@ std::string services_table(const planning::Plan& plan, Palette palette) {
     table.add_row({plan.fleet.services[index].tenant.name,
                    std::to_string(service.replicas),
                    service.rate_per_second ? fmt::format("{:.1f}", *service.rate_per_second) : "-",
-                   {service.impossible ? "NOT PLACED: " + service.impossible->reason : "", Tone::bad}});
+                   {service.impossible ? "NOT PLACED" : "", Tone::bad}});
   }
   return table.render(palette);
 }
@@ -115,10 +164,16 @@ std::string nodes_table(const planning::Plan& plan, Palette palette) {
 }  // namespace
 
 std::string plan_text(const planning::Plan& plan, Palette palette) {
+  const planning::Fleet& fleet = plan.fleet;
+  const std::string basis =
+      conditions_text(fleet.platform, fleet.headroom_percent / 100) +
+      (fleet.spare.demand_percent > 0 ? fmt::format(", {:g}% spare demand", fleet.spare.demand_percent) : "");
   std::string text =
-      fmt::format("{}\n{}\n\n{}\n", palette.paint(Tone::strong, plan.fleet.run.name),
-                  palette.paint(Tone::caution, "Simulated: the mix of every GPU, with several seeds"),
-                  palette.paint(plan.complete() ? Tone::strong : Tone::bad, results::answer_sentence(plan)));
+      fmt::format("{}\n{}\n\n{}\n{}", palette.paint(Tone::strong, fleet.run.name),
+                  palette.paint(Tone::caution, "Simulated: the mix of every GPU with several seeds" + basis),
+                  palette.paint(plan.complete() ? Tone::strong : Tone::bad, results::answer_sentence(plan)),
+                  unplaced_lines(plan, palette));
+  if (!plan.nodes.empty()) text += "\n" + shopping_table(plan, palette) + "\n";
   for (const std::string& caveat : results::caveats_of(plan))
     text += palette.paint(Tone::caution, caveat) + "\n";
   if (plan.change) text += change_tables(*plan.change, palette);

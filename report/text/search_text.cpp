@@ -60,8 +60,8 @@ std::string curve_table(const planning::Sizing& sizing, Palette palette) {
     const planning::Trial& trial = sizing.curve[index].trial;
     const Cell outcome = outcome_cell(trial);
     std::vector<Cell> row = figures_of(sizing, trial);
-    row.insert(row.begin(),
-               {results::amount_text(sizing, index), index == sizing.answer ? Tone::strong : Tone::plain});
+    row.insert(row.begin(), {results::amount_text(sizing, index),
+                             index == sizing.recommended() ? Tone::strong : Tone::plain});
     row.emplace_back(trial.tenants.empty() || trial.lost_a_replica() ? "-" : readable(trial.memory));
     if (bounded)
       row.insert(row.end(), {nearest_bound_text(trial, sizing.question.scenario.tenants.size() > 1, true),
@@ -72,33 +72,55 @@ std::string curve_table(const planning::Sizing& sizing, Palette palette) {
   return table.render(palette);
 }
 
-std::string modes_table(const planning::Sizing& asked, const planning::ModeComparison& comparison,
-                        Palette palette) {
+std::vector<Cell> answer_cells(const planning::ModeSizing& mode, bool optimistic) {
+  const planning::Sizing& sizing = mode.sizing;
+  const Tone tone = mode.best ? Tone::strong : Tone::plain;
+  const std::string most = results::amount_text(sizing, sizing.answer);
+  if (!sizing.question.seeks_fewest()) {
+    return {{most, tone},
+            fmt::format("{} to {}", results::amount_text(sizing, sizing.cautious),
+                        results::amount_text(sizing, sizing.hopeful))};
+  }
+  const auto [replicas, margin] = results::to_deploy(sizing, optimistic);
+  if (!replicas) return {"none fits", "-"};
+  return {{fmt::format("{}{}", *replicas, margin == "missed" ? ", marginal" : ""), tone},
+          sizing.first_fit() == sizing.answer
+              ? most
+              : fmt::format("{} to {}", sizing.replicas_at(sizing.first_fit()), most)};
+}
+
+// The best first.
+std::string modes_table(const results::SizingReport& report, Palette palette) {
+  const planning::ModeComparison& comparison = *report.comparison;
+  const bool fewest = report.sizing.question.seeks_fewest();
   Table table({{"GPU", Align::left},
                {"mode", Align::left},
-               {varied_heading(asked)},
-               {"interval"},
+               {fewest ? "deploy" : varied_heading(report.sizing)},
+               {fewest ? "carry it" : "interval"},
                {"limited by", Align::left},
                {"does not isolate", Align::left},
                {"on hardware", Align::left},
                {"", Align::left}});
-  for (const planning::ModeSizing& mode : comparison.modes) {
-    const planning::Sizing& sizing = mode.sizing;
+  auto modes = results::entries_of(comparison.modes, [](const planning::ModeSizing& mode) { return &mode; });
+  std::ranges::stable_sort(modes, std::greater{},
+                           [](const auto* mode) { return planning::merit_of(mode->sizing); });
+  for (const planning::ModeSizing* mode : modes) {
+    const planning::Sizing& sizing = mode->sizing;
     const std::vector<std::string> shared =
         results::not_isolated(sizing.question.scenario.sharing, sizing.question.conditions.platform);
-    table.add_row(
-        {sizing.question.scenario.gpu->id,
-         results::mode_name(sizing),
-         {results::amount_text(sizing, sizing.answer), mode.best ? Tone::strong : Tone::plain},
-         fmt::format("{} to {}", results::amount_text(sizing, sizing.cautious),
-                     results::amount_text(sizing, sizing.hopeful)),
-         sizing.capped ? "the search" : std::string(to_string(sizing.limit->limit)),
-         shared.empty() ? "-" : fmt::format("{}", fmt::join(shared, ", ")),
-         sizing.model_error.unchecked.empty() ? Cell("validated") : Cell("not validated", Tone::caution),
-         {mode.tied   ? "tied for best"
-          : mode.best ? "best"
-                      : "",
-          Tone::good}});
+    std::vector<Cell> row = answer_cells(*mode, report.optimistic);
+    row.insert(row.begin(), {sizing.question.scenario.gpu->id +
+                                 (mode->slowdown ? fmt::format("={:g}", *mode->slowdown) : ""),
+                             results::mode_name(sizing)});
+    row.insert(row.end(), {sizing.capped ? "the search" : std::string(to_string(sizing.limit->limit)),
+                           shared.empty() ? "-" : fmt::format("{}", fmt::join(shared, ", ")),
+                           sizing.model_error.unchecked.empty() ? Cell("validated")
+                                                                : Cell("not validated", Tone::caution),
+                           {mode->tied   ? "tied for best"
+                            : mode->best ? "best"
+                                         : "",
+                            Tone::good}});
+    table.add_row(std::move(row));
   }
   std::string text = "\n" + palette.paint(Tone::strong, "Sharing modes") + "\n" + table.render(palette);
   text += "  " + palette.paint(Tone::caution, results::overlap_caveat) + "\n";
@@ -153,11 +175,22 @@ std::string sizing_windows(const results::SizingReport& report, Palette palette)
 std::string sizing_text(const results::SizingReport& report, Palette palette) {
   const planning::Sizing& sizing = report.sizing;
   const Scenario& scenario = sizing.question.scenario;
-  std::string text =
-      fmt::format("{}: {}\n{}\n\n{}\n", palette.paint(Tone::strong, scenario.name),
-                  palette.paint(Tone::plain, results::mode_name(sizing)),
-                  palette.paint(Tone::caution, "Simulated: " + scenario.gpu->name),
-                  palette.paint(sizing.answer ? Tone::strong : Tone::bad, results::answer_sentence(sizing)));
+  const planning::Conditions& conditions = sizing.question.conditions;
+  const int gpus = sizing.question.gpus_per_node;
+  const std::string basis =
+      scenario.gpu->name +
+      (scenario.slowdown ? fmt::format(", kernel slowdown {:g}×", *scenario.slowdown) : "") +
+      conditions_text(conditions.platform, conditions.headroom) +
+      (gpus > 1 ? fmt::format(", {} GPUs a node", gpus) : "");
+  std::string text = fmt::format("{}: {}\n{}\n\n", palette.paint(Tone::strong, scenario.name),
+                                 palette.paint(Tone::plain, results::mode_name(sizing)),
+                                 palette.paint(Tone::caution, "Simulated: " + basis));
+  if (report.comparison) {
+    text += fmt::format("{}\n{}\nUnder {}, the scenario's own mode:\n",
+                        palette.paint(Tone::strong, results::modes_sentence(report)),
+                        modes_table(report, palette), palette.paint(Tone::plain, results::mode_name(sizing)));
+  }
+  text += palette.paint(sizing.answer ? Tone::strong : Tone::bad, results::answer_sentence(report)) + "\n";
   for (const std::string& caveat : results::caveats_of(report))
     text += palette.paint(Tone::caution, caveat) + "\n";
   if (!sizing.curve.empty()) text += "\n" + curve_table(sizing, palette);
@@ -166,7 +199,6 @@ std::string sizing_text(const results::SizingReport& report, Palette palette) {
     text += "  Estimated rows played the peaks and a sample of the log. The others played all of it.\n";
   text += sizing_windows(report, palette);
   if (report.deployed()) text += engines_table({{"", &sizing.curve[*report.deployed()].scenario}}, palette);
-  if (report.comparison) text += modes_table(sizing, *report.comparison, palette);
   if (report.verification) text += verification_table(sizing, *report.verification, palette);
   return text;
 }

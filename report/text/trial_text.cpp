@@ -11,6 +11,12 @@
 
 namespace cotenant::report {
 
+std::string conditions_text(planning::ClusterPlatform platform, double headroom) {
+  return (platform == planning::ClusterPlatform::any ? ""
+                                                     : fmt::format(", platform {}", to_string(platform))) +
+         (headroom > 0 ? fmt::format(", {:g}% headroom", 100 * headroom) : "");
+}
+
 std::string latency_or_endless(double microseconds) {
   return std::isfinite(microseconds) ? readable(from_microseconds(microseconds)) : "endless";
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "planning/platform.hpp"
 #include "planning/trial/trial.hpp"
 #include "report/text/table.hpp"
 
@@ -10,6 +11,9 @@ struct NearestBound {
   const planning::TenantTrial* tenant = nullptr;
   const planning::BoundEstimate* estimate = nullptr;
 };
+
+// ", platform kubernetes, 20% headroom". Empty with neither.
+std::string conditions_text(planning::ClusterPlatform platform, double headroom);
 
 std::string latency_or_endless(double microseconds);
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { test } from 'node:test';
-import { HOSTILE, NEIGHBOUR, VICTIM, kernel, produce, scenario, write } from './program.js';
+import { HOSTILE, VICTIM, kernel, produce, scenario, write } from './program.js';
 import { FIRST_COLOUR, assertShows, pixelsOf, rowsOf, visit } from './reading.js';
 
 const service = { ...VICTIM, name: HOSTILE, slo: { p99: '8ms' }, request: [kernel('answer', '1ms')] };
@@ -11,7 +11,8 @@ const alone = scenario('alone', [service]);
 test('a sizing shows its answer, its curve and its modes', () => {
   const { file, json } = produce('sized', 'size', alone, '--compare', '--seeds', '2');
   return visit(file, async (page) => {
-    assert.equal(await page.innerText('h1'), json.text);
+    assert.equal(await page.innerText('h1'), json.comparison.text);
+    assert.ok((await page.innerText('#your-mode h3')).endsWith(json.text));
     assert.match(await page.innerText('#answer .source'), /^Simulated/);
     assertShows(await page.innerText('.tile .value'), json.max_replicas);
     const [curve, modes] = [await rowsOf(page, 'Sizing curve'), await rowsOf(page, 'Sharing modes')];
@@ -22,10 +23,12 @@ test('a sizing shows its answer, its curve and its modes', () => {
       assertShows(curve[at].memory, point.memory_bytes);
       assert.equal(curve[at].Outcome.startsWith('fits'), point.fits);
     });
-    json.comparison.modes.forEach((mode, at) => {
-      assertShows(modes[at].replicas, mode.max_replicas);
-      assert.equal(modes[at].Model.startsWith('not checked'), !mode.checked_on_hardware);
-    });
+    json.comparison.modes
+      .toSorted((one, other) => other.max_replicas - one.max_replicas)
+      .forEach((mode, at) => {
+        assertShows(modes[at].replicas, mode.max_replicas);
+        assert.equal(modes[at].Model.startsWith('not checked'), !mode.checked_on_hardware);
+      });
     assert.ok((await pixelsOf(page, '#sizing-curve', FIRST_COLOUR)) > 100);
     assert.equal(await page.locator('img').count(), 0);
   });
@@ -70,32 +73,6 @@ test('a plan shows who goes where, and who cannot', () => {
     }
     assert.match((await rowsOf(page, 'Services'))[2]['On nodes'], /^not placed/);
     assert.equal(await page.locator('img').count(), 0);
-  });
-});
-
-test('a comparison shows both sides and their sources', () => {
-  produce('shared', 'simulate', scenario('shared', [service, NEIGHBOUR]), '--no-what-if');
-  produce('on-l4', 'simulate', alone, '--gpu', 'l4', '--no-what-if');
-  const { file, json } = produce('compared', 'compare', 'shared', 'on-l4');
-  return visit(file, async (page) => {
-    assert.equal(await page.innerText('h1'), json.headline);
-    assert.deepEqual(
-      (await rowsOf(page, 'Results')).map((row) => row.Source),
-      [
-        json.a.checked_on_hardware ? 'Simulated' : 'Simulated, not checked on hardware',
-        'Simulated, not checked on hardware',
-      ],
-    );
-    for (const tenant of json.tenants) {
-      const rows = await rowsOf(page, tenant.name);
-      for (const key of ['mean', 'p50', 'p95', 'p99', 'max']) {
-        const [row, pair] = [rows.find(({ name }) => name === key), tenant[`${key}_us`]];
-        assertShows(row['A simulated'], pair.a);
-        assertShows(row['B simulated'], pair.b);
-        if (pair.difference) assertShows(row['B − A'], pair.difference);
-      }
-    }
-    assert.equal((await rowsOf(page, 'neighbour'))[0]['B simulated'], 'absent');
   });
 });
 

@@ -162,7 +162,7 @@ TEST(Plan, KeepsToTheGpusThatAreOwned) {
   EXPECT_EQ(lacking["gpus"], 2);
   EXPECT_EQ(lacking["gpu_types"][0]["gpus_short"], 1);
   EXPECT_THAT(lacking["text"].get<std::string>(),
-              ::testing::ContainsRegex("Not placed: [abc]. It takes 1 more of h100 than you own"));
+              ::testing::ContainsRegex("Not placed: [abc]. It takes 1 more GPU of type h100 than you own"));
 }
 
 TEST(Plan, PinsAreKeptAndThoseThatConflictAreNamed) {

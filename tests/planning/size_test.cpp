@@ -251,7 +251,7 @@ TEST(Size, TheCountToDeployIsNamedAlsoWhereTheSearchEndsFirst) {
   const json result = sized(scenario(tenant("api", "arrivals: {every: 10ms}, slo: {p50: 30ms}", tiny)),
                             {"--divide", "--max-replicas", "3"});
   EXPECT_EQ(result["placement"][0]["slots"], 1);
-  EXPECT_THAT(result["text"], HasSubstr("Deploy 1."));
+  EXPECT_THAT(result["text"], HasSubstr("Deploy 1 replica of api for its demand of 100/s."));
 }
 
 TEST(Size, TheTableOfModesMarksTiesAndLeavesOutWhatCannotBe) {

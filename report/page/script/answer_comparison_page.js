@@ -3,7 +3,7 @@
 /** @param {AnswerComparison} comparison */
 function answerComparisonPage({ a, b, headline, differing_settings: settings, figures, warnings }) {
   /** @param {Maybe<number>} value */
-  const number = (value) => (value === null ? MISSING : String(Number(value.toPrecision(8))));
+  const number = (value) => (value === null ? MISSING : money(value));
   const source = () => badge('caution', 'simulated');
   return [
     firstScreen(
@@ -14,7 +14,7 @@ function answerComparisonPage({ a, b, headline, differing_settings: settings, fi
         [
           ...settings.map((row) => [row.setting, row.a, row.b, '']),
           ...figures.map((row) => [
-            row.of === null ? row.figure : `${row.figure} of ${row.of}`,
+            row.label,
             number(row.a),
             number(row.b),
             `${(row.difference ?? 0) > 0 ? '+' : ''}${number(row.difference)}`,

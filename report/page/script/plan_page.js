@@ -58,17 +58,6 @@ function nodeCard(node, places) {
   );
 }
 
-/** @param {LowerBound} bound */
-function boundBasis({ set_by: setBy, proven }) {
-  if (setBy !== 'mixes') return `Set by ${setBy}, with latency left out.`;
-  return proven ? 'Proven over all mixes.' : 'Not proven: only over the mixes tried.';
-}
-
-/** @param {number} saving */
-function savingText(saving) {
-  return saving < 0 ? `costs ${percent(-saving)} more` : `saves ${percent(saving)}`;
-}
-
 /** @param {Plan} plan */
 function movesSection(plan) {
   const faults = (plan.current?.faults ?? []).map(({ node, text }) => [node ?? MISSING, text]);
@@ -84,53 +73,24 @@ function movesSection(plan) {
       'Moves',
       simulatedBadge(plan),
       faults.length > 0 && table('Faults', ['<Node', '<What does not hold now'], faults),
-      moves.length > 0 && table('Moves', ['move', '<Service', '<Start on', '<Then stop on'], moves),
+      moves.length > 0 && table('Moves', ['<Step', '<Service', '<Start on', '<Then stop on'], moves),
     )
   );
 }
 
-/** @param {Plan} plan */
-function planTiles(plan) {
-  const { lower_bound: bound, spare } = plan;
-  const before = plan.current ?? plan.one_gpu_per_replica;
-  /** @param {number} cost */
-  const money = (cost) => String(Number(cost.toPrecision(6)));
-  /** @param {{gpus: number, cost: number}} amount */
-  const costOf = ({ cost }) => (plan.priced ? `Costs ${money(cost)}. ` : '');
-  /** @type {[string, string, string][]} */
-  const figures = [
-    [
-      'This plan',
-      counted(plan.gpus, 'GPU'),
-      `${costOf(plan)}${plan.optimal ? 'No placement is cheaper.' : ''}`,
-    ],
-    [
-      plan.priced ? 'Lower bound on the cost' : 'Lower bound',
-      `${money(bound.cost)}${plan.priced ? '' : ' GPUs'}`,
-      `${boundBasis(bound)} The plan is ${percent(bound.gap)} above it.`,
-    ],
-    [
-      plan.current ? 'Current placement' : 'One GPU per replica',
-      counted(before.gpus, 'GPU'),
-      `${costOf(before)}The plan ${savingText(before.saving)}.`,
-    ],
-  ];
-  if (plan.optimistic) {
-    figures.push([
-      'With no margin for error',
-      `${plan.optimistic.estimated ? 'about ' : ''}${counted(plan.optimistic.gpus, 'GPU')}`,
-      `${costOf(plan.optimistic)}--optimistic ${savingText(plan.optimistic.saving)}.`,
-    ]);
-  }
-  for (const more of (plan.more_moves ?? []).slice(-1)) {
-    figures.push([
-      `With ${counted(more.moves, 'move')}`,
-      counted(more.gpus, 'GPU'),
-      `${costOf(more)}Against now, that ${savingText(more.saving)}.`,
-    ]);
-  }
-  if (spare.gpus > 0) figures.push(['Spare, on top', counted(spare.gpus, 'GPU'), costOf(spare)]);
-  return tiles(figures);
+/** Services that fail for one reason share a line. @param {Plan} plan */
+function unplacedList(plan) {
+  const byReason = Map.groupBy(
+    plan.services.filter(({ impossible }) => impossible),
+    ({ impossible }) => impossible?.text,
+  );
+  return list(
+    'notes bad',
+    [...byReason].map(([reason, services]) => [
+      element('strong', {}, `No place for ${services.map(({ name }) => name).join(', ')}`),
+      `: ${reason}.`,
+    ]),
+  );
 }
 
 /** @param {Plan} plan */
@@ -152,12 +112,16 @@ function planPage(plan) {
       {
         name: plan.name,
         answer: plan.text,
-        tone: plan.complete ? 'good' : 'bad',
+        tone: !plan.complete ? 'bad' : plan.margin === 'missed' ? 'caution' : 'good',
         source: simulatedBadge(plan),
-        facts: [...new Set(plan.placement.map((node) => node.gpu.name)), ...headroomFacts(plan.headroom)],
+        facts: [
+          ...conditionFacts(plan),
+          ...(plan.spare_demand > 0 ? [`${givenPercent(plan.spare_demand)} spare demand`] : []),
+        ],
       },
-      plan.placement.length > 0 && planTiles(plan),
-      list('notes caution', [...plan.caveats, ...plan.warnings]),
+      unplacedList(plan),
+      plan.placement.length > 0 && [shoppingList(plan), planTiles(plan)],
+      warningList([...plan.caveats, ...plan.warnings]),
     ),
     movesSection(plan),
     plan.placement.length > 0 &&
@@ -171,7 +135,8 @@ function planPage(plan) {
     section(
       'Services',
       simulatedBadge(plan),
-      table('Services', ['<Service', 'replicas', 'rate of each', '<On nodes'], services),
+      table('Services', ['<Service', 'replicas', 'rate of each', '<On nodes'], services, [1, 3]),
+      windowsTable(plan.placement.map((node) => [nodeName(node), node.worst_gpu])),
     ),
   ];
 }

@@ -7,9 +7,31 @@ function amountOf(sizing, point) {
   return sizing.varied === 'rate' ? (point.rate_rps ?? 0) : point.replicas;
 }
 
+/** The answer is then how few replicas carry the demand. @param {Sizing} sizing */
+function seeksFewest(sizing) {
+  return sizing.divided && sizing.varied !== 'rate';
+}
+
 /** @param {Sizing} sizing @param {SizingAnswer} answer */
-function answerOf(sizing, answer) {
+function mostOf(sizing, answer) {
   return (sizing.varied === 'rate' ? answer.max_rate_rps : answer.max_replicas) ?? 0;
+}
+
+/** 0 if nothing fits. Results of 0.1.0 have no count to deploy.
+ * @param {Sizing} sizing @param {Sizing | Mode} answer */
+function answerOf(sizing, answer) {
+  if (!seeksFewest(sizing)) return mostOf(sizing, answer);
+  if (answer.deploy_replicas !== undefined) return answer.deploy_replicas ?? 0;
+  const placed =
+    'placement' in answer && answer.placement[0]?.tenants.find(({ name }) => name === sizing.tenant);
+  return placed ? placed.replicas / sizing.placement[0].gpus : (answer.min_replicas ?? 0);
+}
+
+/** @param {Sizing} sizing @param {SizingAnswer} answer */
+function carryingText(sizing, answer) {
+  const [fewest, most] = [answer.min_replicas, mostOf(sizing, answer)];
+  if (fewest === null) return MISSING;
+  return fewest === most ? whole(most) : `${whole(fewest)} to ${whole(most)}`;
 }
 
 /** @param {Sizing} sizing @param {number} amount */
@@ -45,6 +67,7 @@ function pointsTable(sizing, label, points) {
     label,
     [`<${sizing.varied}`, '<Outcome', '<Nearest SLO', 'p50', 'p99', 'throughput', 'memory'],
     rows,
+    [1, 2],
   );
 }
 
@@ -62,50 +85,13 @@ function curveSection(sizing) {
     'Sizing curve',
     simulatedBadge(sizing),
     hint(
+      sizing.comparison && `Under ${modeOf(sizing)}. `,
       `The band covers the spread between seeds and the model's error of ${errorText(sizing.model_error.relative, sizing.model_error.tail)}.`,
+      hasLargeNodes(sizing) &&
+        " Each figure is that of the worst mix that the node's slots admit on one GPU.",
     ),
     sizingCharts(sizing),
     figures,
-  );
-}
-
-/** @param {Sizing} sizing */
-function modesSection(sizing) {
-  if (!sizing.comparison) return null;
-  const { modes, left_out: leftOut, caveats = [] } = sizing.comparison;
-  const most = Math.max(...modes.map((mode) => answerOf(sizing, mode)));
-  const rows = modes.map((mode) => {
-    const amount = answerOf(sizing, mode);
-    return [
-      [
-        mode.mode,
-        ' ',
-        (mode.best || mode.tied) && badge('good', mode.tied ? 'tied for best' : 'best'),
-        element('small', {}, mode.gpu.name),
-      ],
-      amountText(sizing, amount),
-      stackedBar([{ share: amount / most, colour: 'series-0', title: amountText(sizing, amount) }]),
-      intervalText(sizing, mode),
-      limitText(mode),
-      mode.not_isolated.join(', ') || MISSING,
-      mode.checked_on_hardware
-        ? badge('plain', 'checked on hardware')
-        : badge('caution', 'not checked on hardware'),
-    ];
-  });
-  return section(
-    'Sharing modes',
-    simulatedBadge({ checked_on_hardware: true }),
-    table(
-      'Sharing modes',
-      ['<Mode', sizing.varied, '<', 'interval', '<Limited by', '<Does not isolate', '<Model'],
-      rows,
-    ),
-    list('notes caution', caveats),
-    list(
-      'notes',
-      leftOut.map(({ gpu, sharing, text }) => `Left out on ${gpu}, ${sharing}: ${text}.`),
-    ),
   );
 }
 
@@ -123,36 +109,119 @@ function verificationSection(sizing) {
   );
 }
 
+/** With the MIG size or the time slice. @param {Sizing} sizing */
+function modeOf(sizing) {
+  return sizing.mode ?? sizing.sharing;
+}
+
 /** @param {Sizing} sizing */
-function sizingPage(sizing) {
-  const answer = answerOf(sizing, sizing);
+function hasLargeNodes(sizing) {
+  return !sizing.divided && (sizing.gpus_per_node ?? sizing.placement[0]?.gpus ?? 1) > 1;
+}
+
+/** @param {Sizing} sizing */
+function sizingFacts(sizing) {
   const unshielded =
     sizing.not_isolated.length > 0 ? `, which does not isolate ${sizing.not_isolated.join(' or ')}` : '';
+  const neighbours = (sizing.placement[0]?.tenants ?? []).filter(
+    ({ name, mig_profile: size }) => size && name !== sizing.tenant,
+  );
+  return [
+    sizing.gpu.name,
+    ...(sizing.comparison ? [] : [`${modeOf(sizing)}${unshielded}`]),
+    ...neighbours.map(({ name, mig_profile: size }) => `${name} on MIG ${size}`),
+    ...slowdownFacts(sizing.slowdown),
+    ...conditionFacts(sizing),
+    ...((sizing.gpus_per_node ?? 1) > 1 ? [`${sizing.gpus_per_node} GPUs a node`] : []),
+  ];
+}
+
+/** @param {Sizing} sizing @returns {[string, string, string]} */
+function deployTile({ deploy_replicas: replicas, margin = 'none', tenant }) {
+  /** @type {Record<string, string>} */
+  const grounds = {
+    'model-error': "holds at the bad end of the model's error",
+    measured: 'measured on a GPU',
+    none: 'holds if the prediction is right',
+    missed: "may miss within the model's error",
+  };
+  if (!replicas) return ['Replicas to deploy', 'none', `no count of ${tenant} is sure to hold`];
+  return [margin === 'missed' ? 'Safest count' : 'Replicas to deploy', whole(replicas), grounds[margin]];
+}
+
+/** @param {Sizing} sizing */
+function sizingTiles(sizing) {
+  const answer = answerOf(sizing, sizing);
+  if (seeksFewest(sizing)) {
+    return tiles([
+      deployTile({ ...sizing, deploy_replicas: answer }),
+      ['Demand', rate(sizing.demand_rps ?? sizing.curve[0]?.rate_rps ?? null), 'on all replicas together'],
+      ['Counts that carry it', carryingText(sizing, sizing), `limited by ${limitText(sizing)}`],
+    ]);
+  }
+  const byRate = sizing.varied === 'rate';
+  /** @type {[string, string, string][]} */
+  const figures = [
+    [
+      byRate ? 'Highest rate' : 'Most replicas',
+      amountText(sizing, answer),
+      `limited by ${limitText(sizing)}`,
+    ],
+    ['Interval', intervalText(sizing, sizing), "within the model's error"],
+  ];
+  if (!byRate && answer > 0 && sizing.deploy_replicas !== undefined)
+    figures.splice(sizing.margin === 'measured' ? 0 : 1, 0, deployTile(sizing));
+  return tiles(figures);
+}
+
+/** @param {Sizing} sizing */
+function ownAnswer(sizing) {
   const refuted = sizing.verification?.outcome === 'fewer-fit';
+  const answered = sizing.curve.find((point) => amountOf(sizing, point) === answerOf(sizing, sizing));
+  const shown = answered ?? sizing.curve.at(0);
+  return [
+    sizing.verification && list(refuted ? 'notes bad' : 'notes advice', [sizing.verification.text]),
+    sizingTiles(sizing),
+    enginesTable(sizing.placement.flatMap((node) => node.tenants)),
+    shown && windowsTable([['', shown]]),
+    list('notes caution', sizing.caveats),
+    ...warningList(sizing.warnings),
+  ];
+}
+
+/** @param {Sizing} sizing @returns {Tone} */
+function toneOf(sizing) {
+  if (answerOf(sizing, sizing) === 0 || sizing.verification?.outcome === 'fewer-fit') return 'bad';
+  return sizing.deploy_replicas === null || sizing.margin === 'missed' ? 'caution' : 'good';
+}
+
+/** @param {Sizing} sizing */
+function sizingPage(sizing) {
+  const top = { name: sizing.name, source: simulatedBadge(sizing), facts: sizingFacts(sizing) };
+  const evidence = [curveSection(sizing), verificationSection(sizing)];
+  if (!sizing.comparison)
+    return [
+      firstScreen({ ...top, answer: sizing.text, tone: toneOf(sizing) }, ownAnswer(sizing)),
+      ...evidence,
+    ];
+  const best = rankedModes(sizing, sizing.comparison).find((mode) => answerOf(sizing, mode) > 0);
   return [
     firstScreen(
       {
-        name: sizing.name,
-        answer: sizing.text,
-        tone: answer > 0 && !refuted ? 'good' : 'bad',
-        source: simulatedBadge(sizing),
-        facts: [sizing.gpu.name, `${sizing.sharing}${unshielded}`, ...headroomFacts(sizing.headroom)],
+        ...top,
+        source: simulatedBadge(best ?? sizing),
+        answer: sizing.comparison.text ?? (best ? `Best is ${best.mode}. ${best.text}` : sizing.text),
+        tone: best ? 'good' : 'bad',
       },
-      sizing.verification && list(refuted ? 'notes bad' : 'notes advice', [sizing.verification.text]),
-      tiles([
-        [
-          sizing.varied === 'rate' ? 'Highest rate' : 'Most replicas',
-          amountText(sizing, answer),
-          `of ${sizing.tenant}`,
-        ],
-        ['Interval', intervalText(sizing, sizing), 'from cautious to hopeful'],
-        ['Limited by', limitText(sizing)],
-      ]),
-      enginesTable(sizing.placement.flatMap((node) => node.tenants)),
-      list('notes caution', [...sizing.caveats, ...sizing.warnings]),
+      modesTable(sizing, sizing.comparison),
     ),
-    curveSection(sizing),
-    verificationSection(sizing),
-    modesSection(sizing),
+    section(
+      'Your mode',
+      simulatedBadge(sizing),
+      element('h3', {}, `${modeOf(sizing)}: ${sizing.text}`),
+      hint('This is what `export` deploys. For another mode, set it in the scenario and size again.'),
+      ownAnswer(sizing),
+    ),
+    ...evidence,
   ];
 }

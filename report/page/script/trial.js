@@ -38,7 +38,39 @@ function simulatedBadge({ checked_on_hardware: checked }) {
   return sourceBadge({ source: 'simulated', checked_on_hardware: checked });
 }
 
-/** @param {number} headroom */
-function headroomFacts(headroom) {
-  return headroom > 0 ? [`${percent(headroom)} headroom`] : [];
+/** Null unless a tenant has a long log or a `window`. @param {[string, Trial][]} trials Each with its node, or ''. */
+function windowsTable(trials) {
+  const rows = trials.flatMap(([node, { tenants }]) =>
+    tenants.flatMap(({ name, worst_window: worst }) =>
+      worst ? [[[name, node && element('small', {}, node)], worst.text]] : [],
+    ),
+  );
+  return rows.length > 0 ? table('Worst windows', ['<Tenant', '<Worst window'], rows) : null;
+}
+
+/** What an answer takes for granted. @param {Sizing | Plan} answer */
+function conditionFacts({ platform, headroom, margin }) {
+  return [
+    ...(platform === 'any' ? [] : [`platform ${platform}`]),
+    ...(headroom > 0 ? [`${givenPercent(headroom)} headroom`] : []),
+    ...(margin === 'none' ? ["no margin for the model's error"] : []),
+  ];
+}
+
+/** As the user wrote it. @param {number} share */
+function givenPercent(share) {
+  return `${Number((100 * share).toPrecision(6))}%`;
+}
+
+/** @param {Maybe<number>} [slowdown] */
+function slowdownFacts(slowdown = null) {
+  return slowdown === null || slowdown === 1 ? [] : [`kernel slowdown ${slowdown}×`];
+}
+
+/** "1,029,470", "7.20" @param {number} amount */
+function money(amount) {
+  if (Math.abs(amount) < 1) return rounded(amount);
+  return amount
+    .toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 })
+    .replace(/\.00$/, '');
 }

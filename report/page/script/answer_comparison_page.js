@@ -4,7 +4,7 @@
 function answerComparisonPage({ a, b, headline, differing_settings: settings, figures, warnings }) {
   /** @param {Maybe<number>} value */
   const number = (value) => (value === null ? MISSING : money(value));
-  const source = () => badge('caution', 'simulated');
+  const source = () => span('source simulated', 'Simulated');
   return [
     firstScreen(
       { name: `${a.path} against ${b.path}`, answer: headline, tone: 'plain', source: source(), facts: [] },

@@ -48,7 +48,7 @@ function mountPlot(host, options, data) {
  * @property {number} [ceiling] It ends here at the latest.
  * @property {Line[]} lines
  * @property {Record<'low' | 'high', Maybe<number>[]>} [interval] Around the first line.
- * @property {{label: string, y: number, x?: number}[]} [limits]
+ * @property {{label: string, y: number, x?: number, labelBelow?: boolean}[]} [limits]
  * @property {{label: string, x: number}} [mark]
  * @property {{label: string, from: number}} [beyond] Shades the part from there on, which has no figures.
  * @property {string} [whenEmpty] Stands in place of a chart without any figure.
@@ -95,7 +95,7 @@ function drawGuides({ ctx, bbox, valToPos }, { limits = [], mark, beyond }) {
   for (const limit of limits.toSorted((one, other) => one.y - other.y)) {
     const y = valToPos(limit.y, 'y', true);
     dash([bbox.left, y], [bbox.left + bbox.width, y]);
-    lastLabel = Math.min(y - 3 * pixel, lastLabel - 14 * pixel);
+    lastLabel = limit.labelBelow ? y + 15 * pixel : Math.min(y - 3 * pixel, lastLabel - 14 * pixel);
     // A line may run through the label.
     Object.assign(ctx, { fillStyle: colour('surface'), globalAlpha: 0.75 });
     ctx.fillRect(

@@ -72,7 +72,9 @@ function movesSection(plan) {
     section(
       'Moves',
       simulatedBadge(plan),
+      faults.length > 0 && element('h3', {}, 'Why'),
       faults.length > 0 && table('Faults', ['<Node', '<What does not hold now'], faults),
+      moves.length > 0 && element('h3', {}, 'In this order'),
       moves.length > 0 && table('Moves', ['<Step', '<Service', '<Start on', '<Then stop on'], moves),
     )
   );

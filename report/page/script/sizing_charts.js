@@ -10,12 +10,13 @@ function tenantIn(trial, name) {
 /** A limit, and the line that the headroom draws before it.
  * @param {string} label @param {number} limit @param {number} usable @param {(value: number) => string} format */
 function limitLines(label, limit, usable, format) {
-  const lines = [{ label: `${label} ${format(limit)}`, y: limit }];
-  return usable === limit ? lines : [...lines, { label: `with headroom ${format(usable)}`, y: usable }];
+  const line = { label: `${label} ${format(limit)}`, y: limit, labelBelow: limit < usable };
+  const headroom = { label: `with headroom ${format(usable)}`, y: usable, labelBelow: usable < limit };
+  return usable === limit ? [line] : [line, headroom];
 }
 
 /** @param {Curve} curve @param {string} name @param {number} index @param {Estimate} bound @returns {LineChart} */
-function latencyCurve({ sizing, points, ...shared }, name, index, { key, limit_us: limit }) {
+function boundCurve({ sizing, points, ...shared }, name, index, { key, limit_us: limit }) {
   /** @param {(Trial | undefined)[]} trials @param {'observed_us' | 'low_us' | 'high_us'} figure */
   const valuesOf = (trials, figure) =>
     trials.map((trial) => tenantIn(trial, name)?.bounds.find((bound) => bound.key === key)?.[figure] ?? null);
@@ -126,7 +127,7 @@ function sizingCharts(sizing) {
       : undefined,
   };
   const charts = [...tenants.values()].flatMap(({ name, bounds, slo_throughput_rps: promised }, index) => [
-    ...bounds.map((bound) => latencyCurve(curve, name, index, bound)),
+    ...bounds.map((bound) => boundCurve(curve, name, index, bound)),
     ...(name === sizing.tenant || promised ? [throughputCurve(curve, name, index)] : []),
   ]);
   return gallery([...charts, memoryCurve(curve)], MOST_CHARTS, lineChart);

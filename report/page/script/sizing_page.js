@@ -156,7 +156,7 @@ function sizingTiles(sizing) {
     return tiles([
       deployTile({ ...sizing, deploy_replicas: answer }),
       ['Demand', rate(sizing.demand_rps ?? sizing.curve[0]?.rate_rps ?? null), 'on all replicas together'],
-      ['Counts that carry it', carryingText(sizing, sizing), `limited by ${limitText(sizing)}`],
+      ['With no margin for error', carryingText(sizing, sizing), `limited by ${limitText(sizing)}`],
     ]);
   }
   const byRate = sizing.varied === 'rate';
@@ -219,7 +219,7 @@ function sizingPage(sizing) {
       'Your mode',
       simulatedBadge(sizing),
       element('h3', {}, `${modeOf(sizing)}: ${sizing.text}`),
-      hint('This is what `export` deploys. For another mode, set it in the scenario and size again.'),
+      hint('Exports deploy this mode. For another mode, set it in the scenario and size again.'),
       ownAnswer(sizing),
     ),
     ...evidence,

@@ -13,8 +13,8 @@
 namespace cotenant::results {
 namespace {
 
-std::string gpus_and_cost(const planning::Plan& plan, int gpus, double cost) {
-  return counted(gpus, "GPU") + (plan.fleet.types.front().price ? " at a cost of " + money_text(cost) : "");
+std::string gpus_and_cost(const planning::Plan& plan, int gpus, double cost, std::string_view noun = "GPU") {
+  return counted(gpus, noun) + (plan.fleet.types.front().price ? " at a cost of " + money_text(cost) : "");
 }
 
 // The first few.
@@ -118,7 +118,7 @@ std::string answer_sentence(const planning::Plan& plan) {
                         placed, plan.services.size());
   const std::string spare =
       plan.spare_gpus() > 0
-          ? fmt::format(", and {} to spare", gpus_and_cost(plan, plan.spare_gpus(), plan.spare_cost()))
+          ? fmt::format(", plus {}", gpus_and_cost(plan, plan.spare_gpus(), plan.spare_cost(), "spare GPU"))
           : "";
   const std::vector<std::string> unsure = unsure_services(plan);
   const bool lacks_margin = plan.fleet.margin == planning::Margin::cautious && !unsure.empty();

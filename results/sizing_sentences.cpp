@@ -55,10 +55,12 @@ std::string decision_sentence(const planning::Sizing& sizing) {
   if (!sizing.question.seeks_fewest() || !sizing.answer) return "";
   const std::string replicas = counted(sizing.replicas_at(sizing.recommended()), "replica");
   const std::string& name = sizing.tenant().name;
-  if (sizing.within_margin())
-    return fmt::format("Deploy {} of {} for {}. ", replicas, name, demand_text(sizing));
-  return fmt::format("No count of {} is sure to carry {}; the safest is {}. ", name, demand_text(sizing),
-                     replicas);
+  if (sizing.within_margin()) {
+    return fmt::format("Deploy {} of {} for {}. {}", replicas, name, demand_text(sizing),
+                       sizing.first_fit() < sizing.recommended() ? "With no margin for error, " : "");
+  }
+  return fmt::format("No count of {} is sure to carry {}; the safest is {}. With no margin for error, ", name,
+                     demand_text(sizing), replicas);
 }
 
 std::string limit_sentence(const planning::Sizing& sizing) {
@@ -94,10 +96,15 @@ std::string best_mode_sentence(const planning::ModeSizing& best, const planning:
                         varies_rate(sizing) ? amount_text(sizing, sizing.answer) + " for each replica"
                                             : counted(sizing.replicas_at(sizing.answer), "replica"),
                         name);
-  return fmt::format("Best on {}{}: {}, with {}{}.", gpu->id,
+  const bool is_marginal =
+      !sizing.question.seeks_fewest() && sizing.marginal() && sizing.cautious != sizing.answer;
+  const std::string doubt = is_marginal ? fmt::format("; {} at the bad end of the model's error",
+                                                      sizing.replicas_at(sizing.cautious))
+                                        : "";
+  return fmt::format("Best on {}{}: {}, with {}{}{}.", gpu->id,
                      best.slowdown ? fmt::format(" (kernel slowdown {:g}×)", *best.slowdown) : "",
                      mode_name(sizing), answer,
-                     ties > 0 ? fmt::format(" (tied with {})", counted(ties, "other mode")) : "");
+                     ties > 0 ? fmt::format(" (tied with {})", counted(ties, "other mode")) : "", doubt);
 }
 
 // Empty where the model's error changes nothing.

@@ -39,15 +39,22 @@ bool misses_with(double share, const analysis::TenantSummary& tenant, const Evid
   return tenant.served.throughput_per_second() < share * tenant.slo->throughput_needed.value_or(0);
 }
 
+// What a simulation of the tenant alone gave, such as "p99 is 7.46 ms", if that misses the bound already.
+std::optional<std::string> miss_when_alone(const analysis::TenantSummary& tenant, const Evidence& evidence) {
+  if (!tenant.alone || evidence.bound == nullptr || evidence.bound->bound.of != Metric::request)
+    return std::nullopt;
+  const LatencyBound& bound = evidence.bound->bound;
+  if (bound.quantile >= 0.99 && tenant.alone->p99 > bound.limit)
+    return "p99 is " + readable(tenant.alone->p99);
+  if (bound.quantile >= 0.5 && tenant.alone->p50 > bound.limit)
+    return "p50 is " + readable(tenant.alone->p50);
+  return std::nullopt;
+}
+
 // Waits that overlap its own host work make a tenant seem faster alone than it is, so a simulation goes
 // first.
 bool misses_alone(double own_share, const analysis::TenantSummary& tenant, const Evidence& evidence) {
-  if (tenant.alone && evidence.bound != nullptr && evidence.bound->bound.of == Metric::request) {
-    const LatencyBound& bound = evidence.bound->bound;
-    if (bound.quantile >= 0.99 && tenant.alone->p99 > bound.limit) return true;
-    if (bound.quantile >= 0.5 && tenant.alone->p50 > bound.limit) return true;
-  }
-  return misses_with(own_share, tenant, evidence);
+  return miss_when_alone(tenant, evidence) || misses_with(own_share, tenant, evidence);
 }
 
 bool lacks_demand(const analysis::TenantSummary& tenant) {
@@ -102,16 +109,18 @@ Cause others_as_cause(const Delay& delay, const char* subject) {
 Cause itself_as_cause(const analysis::TenantSummary& tenant, const Evidence& evidence, const Delay& delay) {
   const analysis::Blame& blame = evidence.blame->mean;
   const Duration work = blame.own_gpu + blame.own_host;
-  const bool queues =
-      blame.queue_alone() > work &&
-      (tenant.served.overloaded || !misses_with(ratio(work, blame.total()), tenant, evidence));
-  const std::string own =
-      queues ? fmt::format("Cause: its own load, which queues for {} even with the GPU to itself.",
-                           readable(blame.queue_alone()))
-             : fmt::format("Cause: its own work, which alone takes {}.", readable(work));
+  const bool work_misses = misses_with(ratio(work, blame.total()), tenant, evidence);
+  const std::optional<std::string> alone = miss_when_alone(tenant, evidence);
+  std::string own = fmt::format("Cause: its own work, which alone takes {}.", readable(work));
+  if (blame.queue_alone() > work && (tenant.served.overloaded || !work_misses)) {
+    own = fmt::format("Cause: its own load, which queues for {} even with the GPU to itself.",
+                      readable(blame.queue_alone()));
+  } else if (alone && !work_misses) {
+    own = fmt::format("Cause: its own work and load. Even with the GPU to itself, its simulated {}.", *alone);
+  }
   if (delay.share < least_share_told) return {own};
-  return {fmt::format("{} Another {} of {} is {} due to {}.", own, share_text(delay.share), evidence.subject,
-                      delay.is_of_several() ? "partly" : "mostly", delay.leader)};
+  return {fmt::format("{} Sharing the GPU adds {} of {}, most of all {} ({}).", own, share_text(delay.share),
+                      evidence.subject, delay.leader, share_text(delay.leaders_share))};
 }
 
 }  // namespace

@@ -67,8 +67,8 @@ std::string change_of(const analysis::Summary& summary, const analysis::Advice& 
   const analysis::TenantSummary& changed = summary.tenants[advice.changed];
   switch (advice.change) {
     case analysis::Advice::Change::fewer_replicas:
-      return fmt::format("With {} of {} instead of {}", counted(advice.replicas, "replica"), changed.name,
-                         changed.replicas);
+      return fmt::format("With {} of {} on this GPU instead of {}", counted(advice.replicas, "replica"),
+                         changed.name, changed.replicas);
     case analysis::Advice::Change::move_neighbour:
       return fmt::format("With {} on another GPU", changed.name);
     case analysis::Advice::Change::mps:
@@ -247,7 +247,7 @@ std::string advice_sentence(const analysis::Summary& summary, const analysis::Ad
 std::string error_text(analysis::ErrorShares error) {
   const std::string p50 = fmt::format("{:.0f}%", 100 * error.p50);
   const std::string tail = fmt::format("{:.0f}%", 100 * error.tail);
-  return p50 == tail ? p50 : fmt::format("{} ({} above p90)", p50, tail);
+  return p50 == tail ? p50 : fmt::format("{} ({} for p95 and up)", p50, tail);
 }
 
 std::string measurement_sentence(const analysis::NextMeasurement& next, analysis::ErrorShares error) {

@@ -42,7 +42,7 @@ std::string parts_sentence(const analysis::Summary& summary);
 
 std::string advice_sentence(const analysis::Summary& summary, const analysis::Advice& advice);
 
-// "5%", or "5% (12% above p90)".
+// "5%", or "5% (12% for p95 and up)".
 std::string error_text(analysis::ErrorShares error);
 
 // "The `gpu_active` of api would narrow the error most: from 80% to about 25%."

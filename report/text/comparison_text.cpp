@@ -77,7 +77,7 @@ void add_tenant(Table& table, const results::ComparedTenant& tenant) {
   add_figure(table, "p99", Unit::microseconds, tenant.p99_us);
   add_figure(table, "max", Unit::microseconds, tenant.max_us);
   add_error(table, "model error", tenant.model_error);
-  add_error(table, "model error above p90", tenant.tail_model_error);
+  add_error(table, "model error, p95 and up", tenant.tail_model_error);
   add_figure(table, "GPU share", Unit::share, tenant.gpu_share);
   add_figure(table, "CPU cores", Unit::cores, tenant.cpu_cores);
 }

@@ -70,7 +70,7 @@ function comparedTenant(comparison, tenant) {
   /** @param {'a' | 'b'} side */
   const latencies = (side) => percentiles.map((key) => tenant[`${key}_us`][side]);
   /** @param {'a' | 'b'} side */
-  const error = (side) => errorText(tenant.model_error?.[side], tenant.tail_model_error?.[side]);
+  const error = (side) => errorCell(tenant.model_error?.[side], tenant.tail_model_error?.[side]);
   return div(
     'compared',
     element('h3', {}, tenant.name),

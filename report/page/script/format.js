@@ -52,7 +52,12 @@ function percent(share) {
 
 /** The model's error. Old results have none for the tail. @param {Maybe<number>} [p50] @param {Maybe<number>} [tail] */
 function errorText(p50 = null, tail = p50) {
-  return percent(tail) === percent(p50) ? percent(p50) : `${percent(p50)} (${percent(tail)} above p90)`;
+  return percent(tail) === percent(p50) ? percent(p50) : `${percent(p50)} (${percent(tail)} for p95 and up)`;
+}
+
+/** The same on two lines, for a narrow column. @param {Maybe<number>} [p50] @param {Maybe<number>} [tail] */
+function errorCell(p50 = null, tail = p50) {
+  return [percent(p50), percent(tail) !== percent(p50) && element('small', {}, `p95+ ${percent(tail)}`)];
 }
 
 /** @param {number} count @param {string} noun */

@@ -43,7 +43,7 @@ function tenantsTable({ tenants }) {
     ...[tenant.latency_us.p50, tenant.latency_us.p95, tenant.latency_us.p99, tenant.latency_us.max].map(
       duration,
     ),
-    ...(predicted ? [errorText(tenant.model_error, tenant.tail_model_error)] : []),
+    ...(predicted ? [errorCell(tenant.model_error, tenant.tail_model_error)] : []),
     percent(tenant.gpu_share),
     ...(alone.length > 0 ? [tenant.alone ? `${rounded(tenant.alone.slowdown.p99)}×` : MISSING] : []),
   ]);

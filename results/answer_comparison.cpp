@@ -11,6 +11,14 @@
 namespace cotenant::results {
 namespace {
 
+bool is_checked(const SizingDocument& sizing) {
+  return sizing.answer.checked_on_hardware;
+}
+
+bool is_checked(const PlanDocument& plan) {
+  return plan.checked_on_hardware;
+}
+
 // Gathers what two documents of one kind differ in.
 template <typename Kind>
 class AnswerPair {
@@ -19,8 +27,8 @@ class AnswerPair {
       : a_(a),
         b_(b),
         document{.of = Text(Kind::kind),
-                 .a = {paths.first, a.name, text(a), a.caveats},
-                 .b = {paths.second, b.name, text(b), b.caveats}} {
+                 .a = {paths.first, a.name, text(a), a.caveats, is_checked(a)},
+                 .b = {paths.second, b.name, text(b), b.caveats, is_checked(b)}} {
     setting("platform", [](const Kind& side) { return Text(to_string(side.platform)); });
     setting("headroom", [](const Kind& side) { return fmt::format("{:g}%", 100 * side.headroom); });
     setting("margin", [](const Kind& side) { return side.margin.written.value_or("none"); });
@@ -76,6 +84,8 @@ std::string sizing_answer(const SizingDocument& sizing) {
   if (sizing.varied == "rate") return fmt::format("{:.4g}/s", sizing.answer.max_rate_rps.value_or(0));
   const int deployed =
       sizing.deploy_replicas.written.value_or(std::nullopt).value_or(sizing.answer.min_replicas.value_or(0));
+  if (sizing.margin.written == "missed")
+    return fmt::format("no count that is sure (the safest is {})", deployed);
   if (sizing.divided)
     return deployed > 0 ? counted(deployed, "replica") + " to deploy" : "no count that fits";
   return counted(sizing.answer.max_replicas.value_or(0), "replica");
@@ -97,13 +107,25 @@ std::string unplaced_text(const PlanDocument& plan) {
                      unplaced > 1 ? " and " + counted(unplaced - 1, "other service") : "");
 }
 
-// By the names of the nodes, and as `plan --from` counts them.
+// With its MIG instances, because no replica stays where those change.
+Text layout_name(const planning::PresentNode& node) {
+  std::map<Text, int> instances;
+  for (const auto& [service, replicas] : node.replicas) {
+    if (const auto size = node.mig_profiles.find(service); size != node.mig_profiles.end())
+      instances[size->second] += replicas;
+  }
+  Text name = node.site.name;
+  for (const auto& [size, count] : instances) name += fmt::format("\n{} {}", count, size);
+  return name;
+}
+
+// By the names of the nodes. Waiting on a further node takes more.
 int moves_between(const PlanDocument& a, const PlanDocument& b) {
   std::map<Text, std::map<Text, std::int64_t>> gains;
   for (const auto& [plan, sign] : {std::pair(&a, -1), {&b, 1}}) {
     for (const planning::PresentNode& node : present_of(*plan).nodes) {
       for (const auto& [service, replicas] : node.replicas)
-        gains[service][node.site.name] += std::int64_t{sign} * replicas;
+        gains[service][layout_name(node)] += std::int64_t{sign} * replicas;
     }
   }
   std::int64_t moves = 0;

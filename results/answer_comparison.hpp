@@ -7,7 +7,8 @@
 namespace cotenant::results {
 
 struct AnswerSideEntry {
-  BOOST_HANA_DEFINE_STRUCT(AnswerSideEntry, (Text, path), (Text, name), (Text, text), (Texts, caveats));
+  BOOST_HANA_DEFINE_STRUCT(AnswerSideEntry, (Text, path), (Text, name), (Text, text), (Texts, caveats),
+                           (bool, checked_on_hardware));
 };
 struct SettingEntry {
   BOOST_HANA_DEFINE_STRUCT(SettingEntry, (Text, setting), (Text, a), (Text, b));

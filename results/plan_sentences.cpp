@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "base/readable.hpp"
@@ -54,16 +55,25 @@ std::string change_sentence(const planning::Change& change) {
                               : fmt::format("The current placement holds. After {}, ", moves);
 }
 
+// The last move that takes a replica off the node. Those that bring one all come later.
+std::string emptied_text(const planning::Change& change, const std::string& node) {
+  const auto last =
+      std::ranges::find(std::views::reverse(change.moves), std::optional(node), &planning::Move::from);
+  return last == change.moves.rend() ? node
+                                     : fmt::format("{} after move {}", node, change.moves.rend() - last);
+}
+
 void add_move_caveats(std::vector<std::string>& caveats, const planning::Change& change) {
   if (change.lay_by) {
-    caveats.push_back(fmt::format(
-        "The moves need a further node for a while, {}: replicas wait there until their own node has room.",
-        *change.lay_by));
+    caveats.push_back(
+        fmt::format("The moves need a further node for a while, {}, where replicas wait until their own has "
+                    "room. No export "
+                    "sets it up: give it the present labels of the node that they come from.",
+                    *change.lay_by));
   }
-  if (!change.repartitioned.empty()) {
-    caveats.push_back(fmt::format(
-        "The MIG layout of {} changes. The moves empty each such node first: apply its new layout only then.",
-        listed({change.repartitioned.begin(), change.repartitioned.end()})));
+  for (const std::string& node : change.repartitioned) {
+    caveats.push_back(fmt::format("A MIG layout can change only on an empty GPU: apply the new one of {}.",
+                                  emptied_text(change, node)));
   }
 }
 
@@ -93,7 +103,7 @@ void add_margin_caveat(std::vector<std::string>& caveats, const planning::Plan& 
 }  // namespace
 
 std::string money_text(double amount) {
-  if (std::abs(amount) < 1) return fmt::format("{:.3g}", amount);
+  if (std::abs(amount) < 0.1) return fmt::format("{:.3g}", amount);
   const std::int64_t cents = std::llround(std::abs(amount) * 100);
   return fmt::format("{}{}{}", amount < 0 ? "-" : "", fmt::group_digits(cents / 100),
                      cents % 100 == 0 ? "" : fmt::format(".{:02}", cents % 100));

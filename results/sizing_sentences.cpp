@@ -57,9 +57,9 @@ std::string decision_sentence(const planning::Sizing& sizing) {
   const std::string& name = sizing.tenant().name;
   if (sizing.within_margin()) {
     return fmt::format("Deploy {} of {} for {}. {}", replicas, name, demand_text(sizing),
-                       sizing.first_fit() < sizing.recommended() ? "With no margin for error, " : "");
+                       sizing.first_fit() < sizing.recommended() ? "With no margin for error: " : "");
   }
-  return fmt::format("No count of {} is sure to carry {}; the safest is {}. With no margin for error, ", name,
+  return fmt::format("No count of {} is sure to carry {}; the safest is {}. With no margin for error: ", name,
                      demand_text(sizing), replicas);
 }
 
@@ -74,11 +74,22 @@ std::string limit_sentence(const planning::Sizing& sizing) {
                        amount_text(sizing, *sizing.answer + 1), limit.reason);
   }
   const std::string& name = sizing.tenant().name;
-  const std::string nothing = varies_rate(sizing)      ? fmt::format("No rate of {} fits", name)
-                              : sizing.question.divide ? fmt::format("No number of replicas of {} carries {}",
-                                                                     name, demand_text(sizing))
-                                                       : fmt::format("Not even one replica of {} fits", name);
+  const std::string nothing = varies_rate(sizing) ? fmt::format("No rate of {} fits", name)
+                              : sizing.question.divide
+                                  ? fmt::format("No number of replicas of {} up to {} carries {}", name,
+                                                sizing.curve.size(), demand_text(sizing))
+                                  : fmt::format("Not even one replica of {} fits", name);
   return fmt::format("{}, limited by {}: {}.", nothing, to_string(limit.limit), limit.reason);
+}
+
+// Where fewer replicas are sure to hold than are predicted to fit.
+std::string cautious_sentence(const planning::Sizing& sizing) {
+  const std::string& name = sizing.tenant().name;
+  const std::string decision =
+      sizing.cautious
+          ? fmt::format("Deploy {} of {}", counted(sizing.replicas_at(sizing.cautious), "replica"), name)
+          : fmt::format("No count of {} is sure to fit", name);
+  return fmt::format("{}. With no margin for error: {}", decision, limit_sentence(sizing));
 }
 
 std::string best_mode_sentence(const planning::ModeSizing& best, const planning::ModeComparison& comparison) {
@@ -112,10 +123,8 @@ std::string doubt_sentence(const planning::Sizing& sizing) {
   const std::string error = error_text(sizing.model_error.relative);
   if (sizing.question.seeks_fewest() && sizing.answer) {
     if (!sizing.within_margin() || sizing.first_fit() == sizing.recommended()) return "";
-    return fmt::format(
-        "With fewer than {} replicas, a limit lies within the spread between seeds and the model's error of "
-        "{}.",
-        sizing.replicas_at(sizing.recommended()), error);
+    return fmt::format("Fewer than {} replicas may miss a limit, because the prediction can be off by {}.",
+                       sizing.replicas_at(sizing.recommended()), error);
   }
   if (!sizing.marginal() && !(varies_rate(sizing) && sizing.answer)) return "";
   const bool open_ended = sizing.hopeful && *sizing.hopeful + 1 == sizing.curve.size();
@@ -182,7 +191,9 @@ std::string answer_sentence(const SizingReport& report) {
   const planning::Sizing& sizing = report.sizing;
   const bool fewest = sizing.question.seeks_fewest();
   const bool adds_nothing = report.deployed() == sizing.recommended() && (!fewest || sizing.within_margin());
-  if (!report.measured() || varies_rate(sizing) || adds_nothing) return answer_sentence(sizing);
+  if (varies_rate(sizing) || adds_nothing) return answer_sentence(sizing);
+  if (!report.measured())
+    return fewest || !sizing.limit ? answer_sentence(sizing) : cautious_sentence(sizing);
   const std::string what = sizing.tenant().name + (fewest ? " for " + demand_text(sizing) : "");
   const std::string measured =
       report.deployed() ? fmt::format("Deploy {} of {}, as measured on the GPU",
@@ -214,6 +225,9 @@ std::vector<std::string> caveats_of(const SizingReport& report) {
   std::vector<std::string> caveats;
   const planning::ModelError& error = sizing.model_error;
   if (std::string doubt = doubt_sentence(sizing); !doubt.empty()) caveats.push_back(std::move(doubt));
+  if (sizing.question.seeks_fewest() && !sizing.within_margin() &&
+      std::ssize(sizing.curve) == sizing.question.max_replicas && !sizing.curve.back().trial.lacks_room())
+    caveats.emplace_back("More replicas were not tried, and may do better: raise --max-replicas.");
   if (std::string margin = margin_sentence(report); !margin.empty()) caveats.push_back(std::move(margin));
   if (error.measure_next) caveats.push_back(measurement_sentence(*error.measure_next, error.relative));
   if (!error.unchecked.empty()) caveats.push_back(unchecked_sentence(error));

@@ -115,6 +115,8 @@ ServiceNeeds needs_of(MixJudge& judge, int service, Margin margin) {
           .trial_of(alone(static_cast<int>(usable - fleet.types.begin()), service, asked.max_replicas),
                     Margin::optimistic)
           .miss;
+  if (needs.impossible && needs.impossible->limit == Limit::latency)
+    needs.impossible->reason += ", even with a whole " + usable->name + " for each replica";
   return needs;
 }
 

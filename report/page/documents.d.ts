@@ -669,6 +669,7 @@ interface AnswerSide {
   name: string;
   text: string;
   caveats: string[];
+  checked_on_hardware: boolean;
 }
 
 interface Setting {

@@ -43,8 +43,10 @@ bool is_shown(const planning::Sizing& sizing, std::size_t index) {
 std::vector<Cell> figures_of(const planning::Sizing& sizing, const planning::Trial& trial) {
   const auto tenant = std::ranges::find(trial.tenants, sizing.tenant().name, &planning::TenantTrial::name);
   if (tenant == trial.tenants.end() || !tenant->latency || trial.lost_a_replica()) return {"-", "-", "-"};
+  // The worst mix of a large node has any number of its replicas.
+  const std::string mix = sizing.question.gpus_per_node > 1 ? fmt::format(" by {}", tenant->replicas) : "";
   return {readable(tenant->latency->p50), readable(tenant->latency->p99),
-          fmt::format("{:.1f}", tenant->throughput_per_second.value)};
+          fmt::format("{:.1f}{}", tenant->throughput_per_second.value, mix)};
 }
 
 std::string curve_table(const planning::Sizing& sizing, Palette palette) {
@@ -126,7 +128,7 @@ std::string modes_table(const results::SizingReport& report, Palette palette) {
   text += "  " + palette.paint(Tone::caution, results::overlap_caveat) + "\n";
   for (const planning::LeftOutMode& mode : comparison.left_out) {
     text += "  " +
-            palette.paint(Tone::faint, fmt::format("Left out on {}, {}: {}.", mode.gpu,
+            palette.paint(Tone::faint, fmt::format("Left out on {}, under {}: {}.", mode.gpu,
                                                    to_string(mode.sharing), mode.reason)) +
             "\n";
   }

@@ -83,6 +83,50 @@ test('a divided demand is answered with the count to deploy', () => {
   });
 });
 
+test('the count to deploy goes before the most that may fit', () => {
+  const { file, json } = produce(
+    'marginal',
+    'size',
+    resolve('configs/how-many-replicas.yaml'),
+    '--tenant',
+    'api',
+  );
+  assert.ok(json.deploy_replicas < json.max_replicas);
+  return assertReadsEverywhere(file, {
+    first: [
+      `Deploy ${json.deploy_replicas} replicas of api. With no margin for error: ${json.max_replicas} replicas`,
+    ],
+  });
+});
+
+test('a demand that no count up to the cap carries names the cap', () => {
+  const { file } = produce(
+    'capped',
+    'size',
+    scenario('capped', [busy]),
+    '--divide',
+    '--max-replicas',
+    '1',
+    ...QUICK,
+  );
+  return assertReadsEverywhere(file, {
+    first: ['No number of replicas of api up to 1 carries', 'raise --max-replicas'],
+  });
+});
+
+test('a run and a comparison with two model errors for each tenant fit every width', async () => {
+  const guessed = (name, latency) =>
+    scenario(name, [
+      { ...api, request: undefined, workload: { solo_latency: latency } },
+      { ...api, name: 'other' },
+    ]);
+  const { file, json } = produce('guessed', 'simulate', guessed('guessed', '3ms'));
+  assert.notEqual(json.tenants[0].model_error.toFixed(2), json.tenants[0].tail_model_error.toFixed(2));
+  await assertReadsEverywhere(file, { onPaper: ['p95+'] });
+  produce('slower', 'simulate', guessed('slower', '5ms'));
+  await assertReadsEverywhere(produce('guesses', 'compare', 'guessed', 'slower').file, { onPaper: ['p95+'] });
+});
+
 test('for a divided demand, the best mode is the one that needs the fewest replicas', () => {
   const wide = { ...busy, request: [{ cpu: '500us' }, kernel('answer', '200us', { blocks: 2640 })] };
   const words = [

@@ -192,6 +192,9 @@ TEST_F(Replan, AMigInstanceThatIsOutgrownEmptiesItsGpuAndOneTooLargeStays) {
           << name;
   });
   EXPECT_TRUE(was_empty);
+  EXPECT_THAT(larger["caveats"].dump(), HasSubstr("gpu-node-1 after move 2"));
+  EXPECT_EQ(
+      run_cotenant({"compare", folder_.path("before"), folder_.path("after"), "--json"}).json()["moves"], 2);
 }
 
 TEST_F(Replan, NoServiceGoesDownForAnotherMigLayout) {

@@ -4,7 +4,8 @@
 function answerComparisonPage({ a, b, headline, differing_settings: settings, figures, warnings }) {
   /** @param {Maybe<number>} value */
   const number = (value) => (value === null ? MISSING : money(value));
-  const source = () => span('source simulated', 'Simulated');
+  const source = () =>
+    simulatedBadge({ checked_on_hardware: a.checked_on_hardware && b.checked_on_hardware });
   return [
     firstScreen(
       { name: `${a.path} against ${b.path}`, answer: headline, tone: 'plain', source: source(), facts: [] },

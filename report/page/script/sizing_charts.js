@@ -123,7 +123,10 @@ function sizingCharts(sizing) {
       integer: !byRate,
     },
     mark: answer
-      ? { x: answer, label: `${seeksFewest(sizing) ? 'deploy' : 'answer'} ${amountText(sizing, answer)}` }
+      ? {
+          x: answer,
+          label: `${!seeksFewest(sizing) ? 'most' : sizing.margin === 'missed' ? 'safest' : 'deploy'} ${amountText(sizing, answer)}`,
+        }
       : undefined,
   };
   const charts = [...tenants.values()].flatMap(({ name, bounds, slo_throughput_rps: promised }, index) => [

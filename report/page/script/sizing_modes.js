@@ -38,7 +38,8 @@ function modesTable(sizing, comparison) {
         hasMarks && (mode.best || mode.tied) && badge('good', mode.tied ? 'tied for best' : 'best'),
         mode.margin === 'missed' && badge('caution', 'marginal'),
       ],
-      stackedBar([{ share: amount / most, colour: 'series-0', title: text }]),
+      // A long bar looks good, and here fewer are better.
+      !fewest && stackedBar([{ share: amount / most, colour: 'series-0', title: text }]),
       fewest ? carryingText(sizing, mode) : intervalText(sizing, mode),
       limitText(mode),
       mode.not_isolated.join(', ') || MISSING,
@@ -58,7 +59,7 @@ function modesTable(sizing, comparison) {
     list('notes caution', caveats),
     list(
       'notes',
-      leftOut.map(({ gpu, sharing, text }) => `Left out on ${gpu}, ${sharing}: ${text}.`),
+      leftOut.map(({ gpu, sharing, text }) => `Left out on ${gpu}, under ${sharing}: ${text}.`),
     ),
   ];
 }

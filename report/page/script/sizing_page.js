@@ -59,7 +59,12 @@ function pointsTable(sizing, label, points) {
       nearestBoundText(point),
       duration(tenant?.latency_us.p50 ?? null),
       duration(tenant?.latency_us.p99 ?? null),
-      rate(tenant?.throughput_rps ?? null),
+      [
+        rate(tenant?.throughput_rps ?? null),
+        tenant &&
+          tenant.replicas !== point.replicas &&
+          element('small', {}, `by ${whole(tenant.replicas)} in the worst mix`),
+      ],
       tenant ? bytes(point.memory_bytes) : MISSING,
     ];
   });

@@ -69,7 +69,7 @@ function slowdownFacts(slowdown = null) {
 
 /** "1,029,470", "7.20" @param {number} amount */
 function money(amount) {
-  if (Math.abs(amount) < 1) return rounded(amount);
+  if (Math.abs(amount) < 0.1) return rounded(amount);
   return amount
     .toLocaleString('en-US', { minimumFractionDigits: 2, maximumFractionDigits: 2 })
     .replace(/\.00$/, '');

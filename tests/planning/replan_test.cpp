@@ -280,10 +280,13 @@ TEST_F(Replan, TwoPlansAreComparedByGpusReplicasAndMoves) {
   const json compared =
       run_cotenant({"compare", folder_.path("before"), folder_.path("after"), "--json"}).json();
   EXPECT_EQ(compared["moves"], 2);
-  EXPECT_EQ(compared["figures"][0],
-            json::parse(R"({"figure": "gpus", "of": null, "a": 1, "b": 3, "difference": 2})"));
-  EXPECT_EQ(compared["figures"].back(),
-            json::parse(R"({"figure": "replicas", "of": "a", "a": 1, "b": 3, "difference": 2})"));
+  EXPECT_EQ(
+      compared["figures"][0],
+      json::parse(R"({"figure": "gpus", "of": null, "label": "GPUs", "a": 1, "b": 3, "difference": 2})"));
+  EXPECT_EQ(
+      compared["figures"].back(),
+      json::parse(
+          R"({"figure": "replicas", "of": "a", "label": "replicas of a", "a": 1, "b": 3, "difference": 2})"));
 }
 
 TEST_F(Replan, TwoSizingsAreComparedByWhatDiffers) {
@@ -295,8 +298,10 @@ TEST_F(Replan, TwoSizingsAreComparedByWhatDiffers) {
   const json compared =
       run_cotenant({"compare", folder_.path("h100"), folder_.path("h200"), "--json"}).json();
   EXPECT_EQ(compared["differing_settings"][0]["setting"], "GPU");
-  EXPECT_EQ(compared["figures"][1],
-            json::parse(R"({"figure": "max_replicas", "of": null, "a": 2, "b": 4, "difference": 2})"));
+  EXPECT_EQ(
+      compared["figures"][1],
+      json::parse(
+          R"({"figure": "max_replicas", "of": null, "label": "most replicas", "a": 2, "b": 4, "difference": 2})"));
   plan(fleet(light("a", "replicas: 1")), "before");
   EXPECT_THAT(run_cotenant({"compare", folder_.path("h100"), folder_.path("before")}).err,
               HasSubstr("give two of one kind"));

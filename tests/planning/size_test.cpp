@@ -173,7 +173,7 @@ TEST(Size, NoCountIsSkippedOver) {
       scenario(tenant("api", "arrivals: {every: 10ms}, slo: {throughput: 250/s}", one_millisecond)), {}, 1);
   expect_answer(result, 0, "throughput");
   EXPECT_EQ(result["min_replicas"], 3);
-  EXPECT_THAT(result["caveats"].dump(), HasSubstr("would fit"));
+  EXPECT_THAT(result["caveats"].dump(), HasSubstr("With 3 to 8 replicas the SLOs hold again"));
 }
 
 TEST(Size, HeadroomTakesFromLatencyAndMemory) {

@@ -230,6 +230,7 @@ std::string advice_sentence(const analysis::Summary& summary, const analysis::Ad
   };
   const auto misses_now = [&](int tenant) { return !summary.tenants[tenant].slo->met; };
   std::vector<std::string> missing;
+  missing.reserve(advice.still_missing.size());
   for (const int tenant : advice.still_missing) missing.push_back(summary.tenants[tenant].name);
   const std::string others =
       missing.empty() ? ""

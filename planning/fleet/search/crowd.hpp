@@ -8,6 +8,7 @@
 namespace cotenant::planning {
 
 // Replicas on one GPU, as sums, so that one replica's neighbours are all of them less itself.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector may allocate.
 class Crowd {
  public:
   // The GPU as a queue whose customers take turns.

@@ -224,7 +224,8 @@ std::vector<std::string> caveats_of(const SizingReport& report) {
   const planning::Sizing& sizing = report.sizing;
   std::vector<std::string> caveats;
   const planning::ModelError& error = sizing.model_error;
-  if (std::string doubt = doubt_sentence(sizing); !doubt.empty()) caveats.push_back(std::move(doubt));
+  if (std::string doubt = doubt_sentence(sizing); !doubt.empty() && !report.measured())
+    caveats.push_back(std::move(doubt));
   if (sizing.question.seeks_fewest() && !sizing.within_margin() &&
       std::ssize(sizing.curve) == sizing.question.max_replicas && !sizing.curve.back().trial.lacks_room())
     caveats.emplace_back("More replicas were not tried, and may do better: raise --max-replicas.");

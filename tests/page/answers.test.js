@@ -99,6 +99,21 @@ test('the count to deploy goes before the most that may fit', () => {
   });
 });
 
+test('where an H100 held fewer than predicted, its count is the answer', () => {
+  assert.equal(
+    cotenant('report', resolve('tests/fixtures/h100/verified-sizing.json'), '--out', 'verified.html').status,
+    0,
+  );
+  return assertReadsEverywhere(resolve(scratch, 'verified.html'), {
+    first: ['Replicas to deploy 6 measured on a GPU', 'Most, as predicted 7'],
+    onPaper: ['p99 22.4 ms > 20 ms'],
+    atEachWidth: async (page) => {
+      assertHolds(await chartLabels(page), ['deploy 6'], 'The charts');
+      assert.equal(await page.innerText('#verification .source'), 'Measured');
+    },
+  });
+});
+
 test('a demand that no count up to the cap carries names the cap', () => {
   const { file } = produce(
     'capped',

@@ -105,12 +105,19 @@ function memoryCurve({ sizing, points, ...shared }) {
   };
 }
 
+/** The count to deploy, or else the predicted answer. @param {Sizing} sizing */
+function answerMark(sizing) {
+  const deployed = sizing.varied !== 'rate' && sizing.deploy_replicas;
+  const x = deployed || answerOf(sizing, sizing);
+  const word = !deployed ? 'predicted' : sizing.margin === 'missed' ? 'safest' : 'deploy';
+  return x ? { x, label: `${word} ${amountText(sizing, x)}` } : undefined;
+}
+
 /** @param {Sizing} sizing */
 function sizingCharts(sizing) {
   const points = sizing.curve.toSorted((one, other) => amountOf(sizing, one) - amountOf(sizing, other));
   const tenants = new Map(points.flatMap(completeTenants).map((tenant) => [tenant.name, tenant]));
   if (tenants.size === 0) return list('notes bad', [`There is no curve to draw: ${points[0].miss?.text}.`]);
-  const answer = answerOf(sizing, sizing);
   const byRate = sizing.varied === 'rate';
   /** @type {Curve} */
   const curve = {
@@ -122,12 +129,7 @@ function sizingCharts(sizing) {
       format: (amount) => amountText(sizing, amount),
       integer: !byRate,
     },
-    mark: answer
-      ? {
-          x: answer,
-          label: `${!seeksFewest(sizing) ? 'most' : sizing.margin === 'missed' ? 'safest' : 'deploy'} ${amountText(sizing, answer)}`,
-        }
-      : undefined,
+    mark: answerMark(sizing),
   };
   const charts = [...tenants.values()].flatMap(({ name, bounds, slo_throughput_rps: promised }, index) => [
     ...bounds.map((bound) => boundCurve(curve, name, index, bound)),

@@ -168,7 +168,7 @@ function sizingTiles(sizing) {
   /** @type {[string, string, string][]} */
   const figures = [
     [
-      byRate ? 'Highest rate' : 'Most replicas',
+      byRate ? 'Highest rate' : 'Most, as predicted',
       amountText(sizing, answer),
       `limited by ${limitText(sizing)}`,
     ],

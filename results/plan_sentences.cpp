@@ -18,17 +18,9 @@ std::string gpus_and_cost(const planning::Plan& plan, int gpus, double cost, std
   return counted(gpus, noun) + (plan.fleet.types.front().price ? " at a cost of " + money_text(cost) : "");
 }
 
-// The first few.
 std::string listed(std::vector<std::string> names) {
   constexpr std::size_t most_named = 5;
-  if (names.size() > most_named + 1) {
-    const std::size_t more = names.size() - most_named;
-    names.resize(most_named);
-    names.push_back(fmt::format("{} more", more));
-  }
-  const std::string last = names.back();
-  names.pop_back();
-  return names.empty() ? last : fmt::format("{} and {}", fmt::join(names, ", "), last);
+  return names_text(std::move(names), most_named);
 }
 
 std::string shortfall_sentence(const planning::Plan& plan) {
@@ -67,8 +59,7 @@ void add_move_caveats(std::vector<std::string>& caveats, const planning::Change&
   if (change.lay_by) {
     caveats.push_back(
         fmt::format("The moves need a further node for a while, {}, where replicas wait until their own has "
-                    "room. No export "
-                    "sets it up: give it the present labels of the node that they come from.",
+                    "room. No export sets it up: give it the present labels of the node that they come from.",
                     *change.lay_by));
   }
   for (const std::string& node : change.repartitioned) {

@@ -85,12 +85,11 @@ std::string shortfall_of(const TenantEntry& tenant) {
   }
   if (slo.throughput && !slo.throughput->met) {
     parts.push_back(fmt::format("throughput is {}, below the {:g}/s that it needs",
-                                served_rate_text(served.throughput_rps.value_or(0)),
-                                slo.throughput->at_least_rps));
+                                rate_text(served.throughput_rps.value_or(0)), slo.throughput->at_least_rps));
   }
   if (tenant.overloaded) {
     parts.push_back(fmt::format("it serves only {}, so the queue grows without bound",
-                                served_rate_text(served.throughput_rps.value_or(0))));
+                                rate_text(served.throughput_rps.value_or(0))));
   }
   return fmt::format("{}", fmt::join(parts, "; "));
 }

@@ -79,8 +79,7 @@ std::string change_of(const analysis::Summary& summary, const analysis::Advice& 
 
 }  // namespace
 
-std::string names_text(std::vector<std::string> names) {
-  constexpr std::size_t most_named = 3;
+std::string names_text(std::vector<std::string> names, std::size_t most_named) {
   if (const std::size_t count = names.size(); count > most_named + 1) {
     names.resize(most_named);
     names.push_back(fmt::format("{} more", count - most_named));
@@ -96,7 +95,7 @@ std::string share_text(double share) {
   return share > 0 && share <= 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
 }
 
-std::string served_rate_text(double per_second) {
+std::string rate_text(double per_second) {
   return per_second >= 100 ? fmt::format("{:.0f}/s", per_second) : fmt::format("{:.3g}/s", per_second);
 }
 

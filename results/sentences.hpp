@@ -10,11 +10,11 @@
 namespace cotenant::results {
 
 // "a", "a and b", "a, b, c and 2 more"
-std::string names_text(std::vector<std::string> names);
+std::string names_text(std::vector<std::string> names, std::size_t most_named = 3);
 // "42%". A part is never called nothing, or all.
 std::string share_text(double share);
 // "12.3/s"
-std::string served_rate_text(double per_second);
+std::string rate_text(double per_second);
 
 // "measured" or "simulated"
 const char* source_word(Source source);

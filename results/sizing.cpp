@@ -81,10 +81,14 @@ void add_deployed(SizingDocument& document, const planning::SizingQuestion& ques
       placement_of(node, question.gpus_per_node, planning::replica_count(point.scenario), point.trial)};
 }
 
+std::optional<std::size_t> point_to_deploy(const planning::Sizing& sizing, bool optimistic) {
+  return optimistic ? sizing.recommended() : sizing.within_margin();
+}
+
 }  // namespace
 
 ToDeploy to_deploy(const planning::Sizing& sizing, bool optimistic) {
-  const std::optional<std::size_t> point = optimistic ? sizing.recommended() : sizing.within_margin();
+  const std::optional<std::size_t> point = point_to_deploy(sizing, optimistic);
   // A demand must be carried somehow, and this count comes nearest to the margin.
   if (!point && sizing.question.divide && sizing.recommended())
     return {sizing.replicas_at(sizing.recommended()), "missed"};
@@ -98,8 +102,7 @@ std::optional<double> demand_of(const planning::Sizing& sizing) {
 }
 
 std::optional<std::size_t> SizingReport::deployed() const {
-  if (measured()) return verification->deployable;
-  return optimistic ? sizing.recommended() : sizing.within_margin();
+  return measured() ? verification->deployable : point_to_deploy(sizing, optimistic);
 }
 
 ToDeploy SizingReport::to_deploy() const {

@@ -15,10 +15,6 @@ bool varies_rate(const planning::Sizing& sizing) {
   return sizing.question.varied == planning::SizingQuestion::Varied::rate;
 }
 
-std::string rate_text(double per_second) {
-  return per_second >= 100 ? fmt::format("{:.0f}/s", per_second) : fmt::format("{:.3g}/s", per_second);
-}
-
 std::string demand_text(const planning::Sizing& sizing) {
   const bool varies = std::holds_alternative<Replay>(sizing.tenant().arrivals);
   return fmt::format("its demand of {}{}", rate_text(*demand_of(sizing)), varies ? " on average" : "");

@@ -1,10 +1,9 @@
 // What a run's page offers to check its answer by.
 import assert from 'node:assert/strict';
-import { resolve } from 'node:path';
 import { test } from 'node:test';
 import { painted } from './browser.js';
 import { LONG_NAME, assertHolds, assertReadsEverywhere, textOnScreen } from './everywhere.js';
-import { NEIGHBOUR, VICTIM, kernel, produce, read, scenario } from './program.js';
+import { CHAT, NEIGHBOUR, VICTIM, kernel, produce, read, scenario } from './program.js';
 import { FIRST_COLOUR, assertShows, figureIn, pixelsOf, rowsOf, visit } from './reading.js';
 
 const CHOSEN_IN_THE_DARK = [0xff, 0x7a, 0xb8];
@@ -158,13 +157,7 @@ test('a throughput SLO is drawn', () => {
 });
 
 test("a bound on an LLM server's tokens has its own cause, and is not drawn across whole requests", async () => {
-  const chat = {
-    name: 'chat',
-    llm: { model: resolve('tests/fixtures/h100/llm/config.json'), gpu_memory_utilization: 0.3 },
-    arrivals: { poisson: '4/s' },
-    tokens: { input: 500, output: 50 },
-    slo: { itl: { p99: '20ms' } },
-  };
+  const chat = { ...CHAT, slo: { itl: { p99: '20ms' } } };
   const { file, json } = run('llm', [chat, NEIGHBOUR], { duration: '3s' });
   await assertReadsEverywhere(file, {
     first: [/itl\.p99 is .* Cause: neighbour/],

@@ -56,3 +56,9 @@ export const NEIGHBOUR = {
   memory: '8GiB',
   request: [kernel('crunch', '20ms')],
 };
+export const CHAT = {
+  name: 'chat',
+  llm: { model: resolve('tests/fixtures/h100/llm/config.json'), gpu_memory_utilization: 0.3 },
+  arrivals: { poisson: '4/s' },
+  tokens: { input: 500, output: 50 },
+};

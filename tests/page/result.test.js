@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { resolve } from 'node:path';
 import { test } from 'node:test';
 import { painted } from './browser.js';
-import { HOSTILE, NEIGHBOUR, VICTIM, kernel, produce, read, scenario } from './program.js';
+import { CHAT, HOSTILE, NEIGHBOUR, VICTIM, kernel, produce, read, scenario } from './program.js';
 import {
   FIRST_COLOUR,
   SECOND_COLOUR,
@@ -321,13 +320,7 @@ test('expectations are listed with their outcomes', () => {
 });
 
 test('an LLM server has its token times and its KV cache over the run', async () => {
-  const chat = {
-    name: 'chat',
-    llm: { model: resolve('tests/fixtures/h100/llm/config.json'), gpu_memory_utilization: 0.3 },
-    arrivals: { poisson: '4/s' },
-    tokens: { input: 500, output: 50 },
-    slo: { ttft: { p95: '200ms' } },
-  };
+  const chat = { ...CHAT, slo: { ttft: { p95: '200ms' } } };
   const run = produce('llm', 'simulate', scenario('llm', [chat, VICTIM], { duration: '10s' }));
   const [served] = run.json.tenants;
   await visit(run.file, async (page) => {

@@ -12,6 +12,7 @@
 #include "orchestrator/cli/inspect/inspect_parts.hpp"
 #include "report/text/console.hpp"
 #include "results/json.hpp"
+#include "results/sentences.hpp"
 #include "scenario/keys/arrivals_keys.hpp"
 #include "scenario/yaml/quantities.hpp"
 
@@ -36,12 +37,9 @@ LogSource log_source(const std::string& file, const LogArguments& arguments) {
           .resolution = option_value("--resolution", arguments.resolution, keys::log_resolution())};
 }
 
-std::string rate(double per_second) {
-  return per_second >= 100 ? fmt::format("{:.0f}/s", per_second) : fmt::format("{:.3g}/s", per_second);
-}
-
 std::string peak_text(const importers::Peak& peak) {
-  return fmt::format("{}, from {:.0f} s", rate(peak.per_second), std::floor(to_seconds(peak.start)));
+  return fmt::format("{}, from {:.0f} s", results::rate_text(peak.per_second),
+                     std::floor(to_seconds(peak.start)));
 }
 
 std::string rows_word(const importers::RequestLog& log) {
@@ -72,7 +70,7 @@ std::string log_text(const InspectedLog& log) {
     arrivals += fmt::format(", of {} in the log", log.log.offsets.size());
   if (log.source.speed_up != 1) arrivals += fmt::format(", at {} times the speed", log.source.speed_up);
   rows.add_row({"arrivals", arrivals});
-  if (facts.per_second) rows.add_row({"mean rate", rate(*facts.per_second)});
+  if (facts.per_second) rows.add_row({"mean rate", results::rate_text(*facts.per_second)});
   if (facts.busiest_minute) rows.add_row({"busiest minute", peak_text(*facts.busiest_minute)});
   if (facts.busiest_second) rows.add_row({"busiest second", peak_text(*facts.busiest_second)});
 
